@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.22)
+project(KernelClinic VERSION 0.1.0 LANGUAGES CXX)
+
+option(CLINIC_WARNINGS_AS_ERRORS "Fail the build on any warning" OFF)
+option(CLINIC_TESTS "Build the project's own tests" ON)
+set(CLINIC_ARCHITECTURES "75" CACHE STRING "What the tests compile every kernel for")
+set(CLINIC_REFERENCE_ARCHITECTURES "" CACHE STRING "What they compile the references for as well")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Only the lessons' references gain from more, and the first ./grade should not be a long wait.
+add_compile_options($<$<CONFIG:Release>:-O1>)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion
+                    $<$<BOOL:${CLINIC_WARNINGS_AS_ERRORS}>:-Werror>)
+
+find_package(CUDAToolkit 12 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(GTest CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+
+include(cmake/Layout.cmake)
+include(cmake/Nvcc.cmake)
+include(cmake/Lessons.cmake)
+
+# All that ./grade needs; the default target adds the tests.
+add_custom_target(product)
+add_subdirectory(grader)
+clinic_add_lessons("${PROJECT_SOURCE_DIR}")
+include(cmake/Install.cmake)
+
+if(CLINIC_TESTS)
+  enable_testing()
+  include(cmake/Tests.cmake)
+endif()

@@ -1,0 +1,24 @@
+# An installed copy carries the libraries that an offline GPU node may lack. The C library, the
+# system's C++ runtime and CUDA's libraries are the node's own.
+install(CODE "
+  set(programs [[$<TARGET_FILE:grader>]])
+  set(own_library [[$<TARGET_FILE_NAME:clinic>]])
+  set(destination [[${CLINIC_LIBRARIES}]])")
+install(CODE [[
+  file(GET_RUNTIME_DEPENDENCIES
+    EXECUTABLES ${programs}
+    RESOLVED_DEPENDENCIES_VAR libraries
+    CONFLICTING_DEPENDENCIES_PREFIX conflicting
+    PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so"
+    POST_EXCLUDE_REGEXES "^(/usr)?/lib.*/lib(stdc\\+\\+|gcc_s)\\.so")
+  list(FILTER libraries EXCLUDE REGEX "/${own_library}$")
+  file(INSTALL ${libraries} DESTINATION "${CMAKE_INSTALL_PREFIX}/${destination}"
+       TYPE SHARED_LIBRARY FOLLOW_SYMLINK_CHAIN)
+]])
+
+find_program(CLINIC_BUBBLEWRAP bwrap)
+if(CLINIC_BUBBLEWRAP)
+  install(PROGRAMS "${CLINIC_BUBBLEWRAP}" DESTINATION "${CLINIC_HELPERS}")
+endif()
+install(FILES LICENSE README.md DESTINATION "${CLINIC_COURSE}")
+install(DIRECTORY docs DESTINATION "${CLINIC_COURSE}")

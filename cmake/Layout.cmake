@@ -1,0 +1,18 @@
+# The build folder has the shape of an installed copy, so the grader finds its parts the same way
+# in both.
+set(CLINIC_HELPERS libexec/kernel-clinic)
+set(CLINIC_LIBRARIES lib/kernel-clinic)
+set(CLINIC_COURSE share/kernel-clinic)
+
+# Builds a program into <folder> of the build tree, and installs it there with any further
+# install() options.
+function(clinic_place target folder)
+  file(RELATIVE_PATH to_libraries "/${folder}" "/${CLINIC_LIBRARIES}")
+  set_target_properties(${target} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}"
+    INSTALL_RPATH "$ORIGIN/${to_libraries}")
+  install(TARGETS ${target} RUNTIME DESTINATION "${folder}" ${ARGN})
+endfunction()
+
+# Unlike RUNPATH, RPATH also finds the libraries that the carried libraries need.
+add_link_options(LINKER:--disable-new-dtags)

@@ -1,0 +1,47 @@
+# The learners' own files are not part of the build: only the grader compiles them.
+
+# Sets <variable> to the ids of the lessons in <course>.
+function(clinic_find_lessons course variable)
+  file(GLOB settings CONFIGURE_DEPENDS RELATIVE "${course}/lessons"
+       "${course}/lessons/*/lesson.yaml")
+  list(TRANSFORM settings REPLACE "/lesson.yaml$" "")
+  set(${variable} ${settings} PARENT_SCOPE)
+endfunction()
+
+# Sets <variable> to the name of the file that a lesson's learner edits.
+function(clinic_kernel_file id variable)
+  string(REGEX REPLACE "^[0-9]+-" "" name "${id}")
+  string(REPLACE "-" "_" name "${name}")
+  set(${variable} "${name}.cu" PARENT_SCOPE)
+endfunction()
+
+# Builds a lesson's judge into <output>, beside copies of the files that it was built from, by which
+# the grader knows a stale judge.
+function(clinic_add_judge target lesson output)
+  add_executable(${target} "${lesson}/test.cpp")
+  target_link_libraries(${target} PRIVATE clinic_judge_main)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3>)
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME judge RUNTIME_OUTPUT_DIRECTORY "${output}" UNITY_BUILD OFF)
+  add_custom_command(TARGET ${target} POST_BUILD
+    COMMAND "${CMAKE_COMMAND}" -E copy "${lesson}/lesson.h" "${lesson}/test.cpp" "${output}"
+    VERBATIM)
+endfunction()
+
+function(clinic_add_lessons course)
+  clinic_find_lessons("${course}" ids)
+  foreach(id IN LISTS ids)
+    set(lesson "${course}/lessons/${id}")
+    clinic_add_judge(judge-${id} "${lesson}" "${PROJECT_BINARY_DIR}/${CLINIC_HELPERS}/${id}")
+    clinic_place(judge-${id} "${CLINIC_HELPERS}/${id}")
+    add_dependencies(product judge-${id})
+    install(FILES "${lesson}/lesson.h" "${lesson}/test.cpp" DESTINATION "${CLINIC_HELPERS}/${id}")
+
+    # An installed course starts afresh, whatever this checkout's learner has written.
+    clinic_kernel_file(${id} kernel)
+    install(DIRECTORY "${lesson}" DESTINATION "${CLINIC_COURSE}/lessons" PATTERN "${kernel}" EXCLUDE)
+    install(FILES "${lesson}/baseline.cu" DESTINATION "${CLINIC_COURSE}/lessons/${id}"
+            RENAME "${kernel}")
+  endforeach()
+  install(DIRECTORY "${course}/solutions" DESTINATION "${CLINIC_COURSE}" OPTIONAL)
+endfunction()

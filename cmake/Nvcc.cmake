@@ -1,0 +1,21 @@
+# nvcc is called directly: CMake's CUDA language knows C++20 only from 3.25.
+set(CLINIC_NVCC_FLAGS -std=c++20 -O3 --extended-lambda --expt-relaxed-constexpr
+    -Wno-deprecated-gpu-targets -Xcompiler=-fPIC,-Wall,-Wextra)
+if(CLINIC_WARNINGS_AS_ERRORS)
+  list(APPEND CLINIC_NVCC_FLAGS -Werror=all-warnings -Xcompiler=-Werror)
+endif()
+
+# Compiles <source> to <object> with any further nvcc flags.
+function(clinic_nvcc source object)
+  cmake_path(GET object PARENT_PATH folder)
+  cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE shown)
+  file(MAKE_DIRECTORY "${folder}")
+  add_custom_command(
+    OUTPUT "${object}"
+    COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" ${CLINIC_NVCC_FLAGS} ${ARGN}
+            -MD -MF "${object}.d" -MT object -c "${source}" -o "${object}"
+    DEPENDS "${source}"
+    DEPFILE "${object}.d"
+    COMMENT "Compiling ${shown}"
+    VERBATIM)
+endfunction()

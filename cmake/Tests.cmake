@@ -1,0 +1,68 @@
+include(GoogleTest)
+set(testing "${PROJECT_SOURCE_DIR}/grader/testing")
+
+# A second installation, in host/, whose worker needs no GPU.
+set(host "${PROJECT_BINARY_DIR}/host")
+add_executable(host-worker "${testing}/host_worker.cpp")
+target_link_libraries(host-worker PRIVATE clinic_serving)
+target_compile_definitions(host-worker PRIVATE CLINIC_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR})
+set_target_properties(host-worker PROPERTIES
+  OUTPUT_NAME worker RUNTIME_OUTPUT_DIRECTORY "${host}/${CLINIC_HELPERS}")
+clinic_add_judge(host-judge "${testing}/course/lessons/01-scale" "${host}/${CLINIC_HELPERS}/01-scale")
+add_custom_command(OUTPUT "${host}/bin/grader"
+  COMMAND "${CMAKE_COMMAND}" -E copy $<TARGET_FILE:grader> "${host}/bin/grader"
+  DEPENDS grader VERBATIM)
+add_custom_target(host-grader ALL DEPENDS "${host}/bin/grader")
+
+add_library(clinic_workspace STATIC "${testing}/workspace.cpp")
+target_link_libraries(clinic_workspace PUBLIC clinic)
+
+file(GLOB test_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/grader/*/*_test.cpp")
+list(FILTER test_sources EXCLUDE REGEX "/gpu_test\\.cpp$")
+add_executable(host-tests ${test_sources} "${testing}/main.cpp")
+add_executable(gpu-tests "${PROJECT_SOURCE_DIR}/grader/check/gpu_test.cpp" "${testing}/main.cpp")
+add_executable(grader-benchmark "${PROJECT_SOURCE_DIR}/grader/benchmark/main.cpp")
+target_link_libraries(host-tests PRIVATE clinic_workspace clinic_serving)
+target_link_libraries(gpu-tests PRIVATE clinic_workspace)
+target_link_libraries(grader-benchmark PRIVATE clinic_workspace CLI11::CLI11)
+foreach(target IN ITEMS host-tests gpu-tests)
+  target_compile_options(${target} PRIVATE -O0)
+endforeach()
+set_target_properties(host-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+# `cmake --install --component gpu-tests` adds these two, to run on a node that cannot build.
+foreach(target IN ITEMS gpu-tests grader-benchmark)
+  clinic_place(${target} bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
+endforeach()
+
+set(discovery WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    NO_PRETTY_VALUES)
+gtest_discover_tests(host-tests ${discovery})
+gtest_discover_tests(gpu-tests ${discovery} PROPERTIES LABELS gpu RUN_SERIAL ON)
+
+# Every kernel of the course and the tests must compile, whether or not it can run here.
+set(objects "")
+function(clinic_compile_kernels id architectures)
+  list(TRANSFORM architectures REPLACE "(.+)" "-gencode=arch=compute_\\1,code=sm_\\1")
+  foreach(source IN LISTS ARGN)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE name)
+    set(object "${PROJECT_BINARY_DIR}/kernels/${name}.o")
+    clinic_nvcc("${source}" "${object}" ${architectures} "-I${PROJECT_SOURCE_DIR}/lessons/${id}")
+    list(APPEND objects "${object}")
+  endforeach()
+  set(objects "${objects}" PARENT_SCOPE)
+endfunction()
+
+clinic_find_lessons("${PROJECT_SOURCE_DIR}" ids)
+foreach(id IN LISTS ids)
+  set(solution "${PROJECT_SOURCE_DIR}/solutions/${id}")
+  file(GLOB reference CONFIGURE_DEPENDS "${solution}/*.cu")
+  file(GLOB others CONFIGURE_DEPENDS "${solution}/*/*.cu" "${testing}/kernels/${id}/*.cu")
+  set(for_reference ${CLINIC_ARCHITECTURES} ${CLINIC_REFERENCE_ARCHITECTURES})
+  clinic_compile_kernels(${id} "${for_reference}" ${reference})
+  clinic_compile_kernels(${id} "${CLINIC_ARCHITECTURES}"
+                         "${PROJECT_SOURCE_DIR}/lessons/${id}/baseline.cu" ${others})
+
+  add_test(NAME lesson.${id} COMMAND judge-${id} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(lesson.${id} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
+endforeach()
+add_custom_target(kernels ALL DEPENDS ${objects})

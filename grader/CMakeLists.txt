@@ -1,0 +1,89 @@
+add_library(clinic_headers INTERFACE)
+target_include_directories(clinic_headers INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(clinic_headers INTERFACE nlohmann_json::nlohmann_json Threads::Threads)
+
+add_library(clinic_channel OBJECT protocol/channel.cpp)
+target_link_libraries(clinic_channel PUBLIC clinic_headers)
+
+# Everything trusted is one shared library, so that each lesson's judge stays small. It does not
+# link CUDA, and so starts on a machine with no driver.
+add_library(clinic SHARED
+  check/check.cpp
+  check/gpu_turn.cpp
+  check/installation.cpp
+  check/judge_process.cpp
+  check/sanitizer_log.cpp
+  check/sanitizers.cpp
+  check/station.cpp
+  check/verify.cpp
+  compile/compiler.cpp
+  compile/diagnostics.cpp
+  compile/toolkit.cpp
+  course/course.cpp
+  course/lesson.cpp
+  course/progress.cpp
+  judge/buffer.cpp
+  judge/cases.cpp
+  judge/mismatches.cpp
+  judge/race.cpp
+  judge/serve_grader.cpp
+  judge/trial.cpp
+  judge/workbench.cpp
+  protocol/remote_device.cpp
+  report/console.cpp
+  report/verdict_text.cpp
+  sandbox/process.cpp
+  sandbox/process_tree.cpp
+  sandbox/sandbox.cpp
+  score/score.cpp
+  score/statistics.cpp
+  score/status.cpp
+  score/verdict.cpp
+  support/file_lock.cpp
+  support/files.cpp
+  support/hash.cpp
+  support/parallel.cpp
+  support/text.cpp)
+target_compile_definitions(clinic PRIVATE CLINIC_VERSION="${PROJECT_VERSION}")
+target_link_libraries(clinic
+  PUBLIC clinic_headers fmt::fmt
+  PRIVATE clinic_channel OpenSSL::Crypto
+          $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+# GoogleTest has one registry of tests, so judges must share the library's copy of it.
+target_link_libraries(clinic PRIVATE -Wl,--whole-archive GTest::gmock GTest::gtest
+                                     -Wl,--no-whole-archive)
+get_target_property(gtest_kind GTest::gtest TYPE)
+if(gtest_kind STREQUAL "SHARED_LIBRARY")
+  target_link_libraries(clinic INTERFACE GTest::gmock GTest::gtest)
+endif()
+target_include_directories(clinic SYSTEM
+  INTERFACE $<TARGET_PROPERTY:GTest::gmock,INTERFACE_INCLUDE_DIRECTORIES>)
+set_target_properties(clinic PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CLINIC_LIBRARIES}"
+  INSTALL_RPATH "$ORIGIN")
+install(TARGETS clinic LIBRARY DESTINATION "${CLINIC_LIBRARIES}")
+
+add_library(clinic_judge_main OBJECT check/judge_main.cpp)
+target_link_libraries(clinic_judge_main PUBLIC clinic)
+target_include_directories(clinic_judge_main SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+
+add_executable(grader cli/check.cpp cli/doctor.cpp cli/list.cpp cli/main.cpp cli/verify.cpp)
+target_link_libraries(grader PRIVATE clinic CLI11::CLI11)
+clinic_place(grader bin)
+
+# The worker links nothing of the judge's, and needs no library beyond CUDA's.
+add_library(clinic_serving STATIC worker/modules.cpp worker/serve.cpp worker/trace.cpp)
+target_link_libraries(clinic_serving PUBLIC clinic_headers ${CMAKE_DL_LIBS} PRIVATE clinic_channel)
+
+set(cupti_places "${CUDAToolkit_BIN_DIR}/../extras/CUPTI" "${CUDAToolkit_LIBRARY_DIR}/..")
+find_path(CLINIC_CUPTI_INCLUDE cupti.h HINTS ${cupti_places} PATH_SUFFIXES include REQUIRED)
+find_library(CLINIC_CUPTI cupti HINTS ${cupti_places} PATH_SUFFIXES lib64 lib REQUIRED)
+clinic_nvcc("${CMAKE_CURRENT_SOURCE_DIR}/worker/kernels.cu" "${CMAKE_CURRENT_BINARY_DIR}/kernels.o"
+            -arch=all-major "-I${CMAKE_CURRENT_SOURCE_DIR}")
+add_executable(worker worker/cuda_worker.cpp worker/cupti_recorder.cpp
+                      "${CMAKE_CURRENT_BINARY_DIR}/kernels.o")
+target_include_directories(worker SYSTEM PRIVATE "${CLINIC_CUPTI_INCLUDE}")
+target_link_libraries(worker PRIVATE clinic_serving CUDA::cudart "${CLINIC_CUPTI}")
+clinic_place(worker "${CLINIC_HELPERS}")
+
+add_dependencies(product grader worker)

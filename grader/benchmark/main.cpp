@@ -1,0 +1,220 @@
+// Measures the grader itself on this machine's GPU, and prints the tables of docs/measurements.md.
+// Run it in the project's root folder.
+
+#include <fmt/core.h>
+#include <fmt/ranges.h>
+
+#include <CLI/CLI.hpp>
+#include <atomic>
+#include <cmath>
+#include <numeric>
+#include <thread>
+
+#include "check/check.h"
+#include "score/result_json.h"
+#include "score/statistics.h"
+#include "support/parallel.h"
+#include "support/text.h"
+#include "testing/gpu_load.h"
+#include "testing/workspace.h"
+
+namespace clinic {
+namespace {
+
+constexpr std::size_t kGradersAtOnce = 4;
+
+struct Bench {
+  Workspace workspace = Workspace::real();
+  Course course{workspace.root()};
+  Station station = Station::inspect(Installation::of_this_program(), course);
+  std::vector<const Lesson*> lessons;
+
+  [[nodiscard]] Result grade(const Lesson& lesson, const fs::path& file) const {
+    return workspace.grader({"check", lesson.id, "--file", file, "--json"}).result();
+  }
+
+  [[nodiscard]] std::vector<Result> grade(const Lesson& lesson, const fs::path& file,
+                                          std::size_t times) const {
+    std::vector<Result> results(times);
+    parallel_for(times, [&](std::size_t i) { results[i] = grade(lesson, file); }, kGradersAtOnce);
+    return results;
+  }
+};
+
+/// "28 passed, 2 inconclusive"
+std::string tally(const std::vector<Result>& results) {
+  std::map<Status, int> counts;
+  for (const Result& result : results) ++counts[result.status];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [status, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, name_of(status)));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+/// "| verdicts | mean speedup | its deviation | highest score |"
+std::string spread(const std::vector<Result>& results) {
+  std::vector<double> speedups;
+  double highest_score = 0;
+  for (const Result& result : results) {
+    if (result.speedup) speedups.push_back(*result.speedup);
+    highest_score = std::max(highest_score, result.score.value_or(0));
+  }
+  if (speedups.size() < 2) return fmt::format("{} | | | {:g} |", tally(results), highest_score);
+  const auto count = static_cast<double>(speedups.size());
+  const double mean = std::accumulate(speedups.begin(), speedups.end(), 0.0) / count;
+  double squares = 0;
+  for (const double speedup : speedups) squares += (speedup - mean) * (speedup - mean);
+  return fmt::format("{} | {} | {:.2f}% | {:g} |", tally(results), format_speedup(mean),
+                     100 * std::sqrt(squares / (count - 1)) / mean, highest_score);
+}
+
+void print_header(const std::vector<std::string>& columns) {
+  fmt::print("\n| {} |\n|{}|\n", fmt::join(columns, " | "),
+             fmt::join(std::vector<std::string>(columns.size(), " --- "), "|"));
+}
+
+void repeatability(const Bench& bench, std::size_t times) {
+  print_header({"lesson", "file", "verdicts", "speedup", "standard deviation", "highest score"});
+  for (const Lesson* lesson : bench.lessons) {
+    for (const fs::path& file : {lesson->plain_cure(), lesson->baseline()}) {
+      fmt::print("| {} | {} | {}\n", lesson->id, file.filename().string(),
+                 spread(bench.grade(*lesson, file, times)));
+    }
+  }
+}
+
+void under_load(const Bench& bench) {
+  print_header(
+      {"other process busy", "file", "verdicts", "speedup", "standard deviation", "highest score"});
+  const Lesson& lesson = *bench.lessons.front();
+  for (const double duty : {0.05, 0.3, 1.0}) {
+    const GpuLoad load(bench.station, duty);
+    for (const fs::path& file : {lesson.plain_cure(), lesson.baseline()}) {
+      fmt::print("| {:g}% | {} | {}\n", 100 * duty, file.filename().string(),
+                 spread(bench.grade(lesson, file, 3)));
+    }
+  }
+}
+
+/// The resident memory of every grader and judge now running, together.
+double trusted_megabytes() {
+  double pages = 0;
+  for (const fs::path& process : sorted_entries("/proc")) {
+    try {
+      const std::string name = read_file(process / "comm");
+      if (name != "grader\n" && name != "judge\n") continue;
+      const std::string sizes = read_file(process / "statm");
+      pages += std::stod(sizes.substr(sizes.find(' ')));
+    } catch (const std::system_error&) {
+      continue;  // Not a process, or one that has just ended.
+    }
+  }
+  return pages * ::getpagesize() / 1e6;
+}
+
+double bare_nvcc_seconds(const Station& station, const Lesson& lesson, const fs::path& file) {
+  const ScratchFolder scratch;
+  const Command nvcc = station.toolkit.nvcc_command(
+      {"-std=c++20", "-O3", fmt::format("-arch=sm_{}", station.card.value().architecture),
+       "-shared", "-cudart=shared", "-Xcompiler=-fPIC", "-I", lesson.folder, "-o", "module.so",
+       file},
+      scratch.path(), Sandbox());
+  const Stopwatch watch;
+  if (const Outcome outcome = run(nvcc); !outcome.succeeded())
+    throw std::runtime_error(outcome.output);
+  return watch.seconds();
+}
+
+void latency_row(const Bench& bench, const Lesson& lesson, const fs::path& file) {
+  constexpr int kEdits = 3;
+  std::atomic<double> megabytes = 0;
+  const std::jthread watcher([&](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
+      megabytes = std::max(megabytes.load(), trusted_megabytes());
+    }
+  });
+  std::vector<Result> results;
+  std::vector<double> nvcc;
+  std::vector<double> beyond;
+  for (int edit = 0; edit < kEdits; ++edit) {
+    nvcc.push_back(bare_nvcc_seconds(bench.station, lesson, file));
+    const std::string text = fmt::format("{}// {}\n", read_file(file), CheckOptions::fresh_seed());
+    const Stopwatch watch;
+    results.push_back(bench.workspace.check(lesson.id, text).result());
+    beyond.push_back(watch.seconds() - nvcc.back());
+  }
+  fmt::print("| {} | {} | {} | {} | {:.2f} s | {:.2f} s | {:.0f} MB |\n", lesson.id,
+             file.filename().string(), tally(results), results.back().sanitizers, median(nvcc),
+             median(beyond), megabytes.load());
+}
+
+void latency(const Bench& bench) {
+  print_header({"lesson", "file", "verdicts", "sanitizers", "bare nvcc", "beyond nvcc",
+                "grader and judges"});
+  for (const Lesson* lesson : bench.lessons) {
+    for (const fs::path& file : {lesson->baseline(), lesson->plain_cure(), lesson->reference()}) {
+      trusted_module(bench.station, *lesson, file);  // As after a learner's first check.
+    }
+    latency_row(bench, *lesson, lesson->wrong_kernels().front());
+    latency_row(bench, *lesson, lesson->plain_cure());
+  }
+}
+
+void references(const Bench& bench) {
+  print_header(
+      {"lesson", "baseline", "plain cure", "reference", "GB/s", "of a copy", "TFLOP/s", "CUB"});
+  for (const Lesson* lesson : bench.lessons) {
+    // Graded as the learner's file, the library is timed in turns with the reference.
+    const fs::path cub = lesson->solution_folder / "variants/cub.cu";
+    const Timing timing =
+        bench.grade(*lesson, fs::exists(cub) ? cub : lesson->reference()).timing.value();
+    const double seconds = timing.peers.at(Timing::kReference).seconds;
+    fmt::print("| {} | {} | {} | {} | {:.0f} | {:.1f}% | {:.1f} | {} |\n", lesson->id,
+               format_seconds(timing.baseline.seconds),
+               format_seconds(timing.peers.at(Timing::kPlainCure).seconds), format_seconds(seconds),
+               timing.bytes / seconds / 1e9,
+               100 * timing.bytes / seconds / timing.copy_bytes_per_second,
+               timing.operations / seconds / 1e12,
+               fs::exists(cub) ? format_seconds(timing.learner.seconds) : "");
+  }
+}
+
+int run_benchmark(int argc, char** argv) {
+  CLI::App app("Measures the grader on this machine's GPU.");
+  std::vector<std::string> tables{"references", "latency", "repeatability", "load"};
+  std::vector<std::string> names;
+  std::size_t times = 30;
+  app.add_option("TABLE", tables, "Which tables to make")->check(CLI::IsMember(tables));
+  app.add_option("--lessons", names, "Only these lessons");
+  app.add_option("--times", times, "Gradings of each file, for repeatability");
+  CLI11_PARSE(app, argc, argv);
+
+  Bench bench;
+  if (!bench.station.card) throw std::runtime_error(bench.station.why_no_card);
+  for (const std::string& name : names) bench.lessons.push_back(&bench.course.find(name));
+  if (names.empty()) {
+    for (const Lesson& lesson : bench.course.lessons()) bench.lessons.push_back(&lesson);
+  }
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  fmt::print("{}, driver {}, nvcc {}, {} cores, sandbox: {}\n", bench.station.card->name,
+             bench.station.card->driver, bench.station.facts.version, usable_cores(),
+             bench.station.sandbox.level());
+  for (const std::string& table : tables) {
+    if (table == "references") references(bench);
+    if (table == "latency") latency(bench);
+    if (table == "repeatability") repeatability(bench, times);
+    if (table == "load") under_load(bench);
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace clinic
+
+int main(int argc, char** argv) try {
+  return clinic::run_benchmark(argc, argv);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

@@ -1,0 +1,219 @@
+#include "check/check.h"
+
+#include <fmt/core.h>
+
+#include <future>
+#include <random>
+
+#include "check/gpu_turn.h"
+#include "check/sanitizers.h"
+#include "compile/diagnostics.h"
+#include "score/verdict.h"
+#include "support/hash.h"
+#include "support/text.h"
+
+namespace clinic {
+namespace {
+
+/// One submission's way through the stages. Each returns false once it has settled the result.
+class Grading {
+ public:
+  Grading(const Station& station, const Lesson& lesson, const CheckOptions& options, Result& result)
+      : station_(&station), lesson_(&lesson), options_(&options), result_(&result) {}
+  Grading(const Grading&) = delete;
+  Grading& operator=(const Grading&) = delete;
+  ~Grading() {
+    if (judge_) judge_->stop();
+  }
+
+  void run(const Source& source) {
+    if (!station_->card) {
+      if (!compile(source)) return;
+      fail({Status::not_timed,
+            "Your kernel compiles, but it was not run or timed: " + station_->why_no_card});
+      return;
+    }
+    const Card& card = *station_->card;
+    setup_ = {.worker = station_->worker_command(),
+              .card = card,
+              .seed = options_->seed,
+              .heap_bytes = lesson_->heap_bytes,
+              .zero_outputs = options_->zero_outputs,
+              .eager = options_->eager};
+    compile_peers_meanwhile();
+    if (options_->eager) {
+      judge();
+      sanitizers();
+    }
+    if (compile(source) && run_cases() && sanitize()) time();
+  }
+
+ private:
+  bool fail(Failure failure) {
+    failure.message = replace_all(failure.message, " in " + lesson_->file_name() + ":",
+                                  " in " + result_->provenance.file + ":");
+    result_->fail(failure);
+    return false;
+  }
+
+  std::shared_future<fs::path> compile_meanwhile(const fs::path& file) {
+    return std::async(std::launch::async,
+                      [this, file] { return trusted_module(*station_, *lesson_, file); });
+  }
+
+  void compile_peers_meanwhile() {
+    baseline_ = compile_meanwhile(lesson_->baseline());
+    for (const auto& [name, file] : {std::pair{Timing::kPlainCure, lesson_->plain_cure()},
+                                     std::pair{Timing::kReference, lesson_->reference()}}) {
+      if (fs::exists(file)) peers_[name] = compile_meanwhile(file);
+    }
+  }
+
+  JudgeProcess& judge() {
+    if (judge_) return *judge_;
+    options_->on_stage("waiting for the GPU");
+    turn_ = await_turn(setup_.card, FileLock::Mode::shared);
+    return judge_.emplace(station_->installation.judge_for(*lesson_), setup_);
+  }
+
+  Sanitizers& sanitizers() {
+    return sanitizers_ ? *sanitizers_ : sanitizers_.emplace(*station_, *lesson_, setup_);
+  }
+
+  bool compile(const Source& source) {
+    options_->on_stage("compiling");
+    const Compiled compiled = station_->compiler().compile(source);
+    const std::string told =
+        retell_diagnostics(compiled.diagnostics, source, result_->provenance.file);
+    if (compiled.module) {
+      module_ = *compiled.module;
+      result_->warnings = told;
+      return true;
+    }
+    // A full disk or a broken toolkit fails a compile too, but then the baseline's as well.
+    const Source baseline = source_for(*lesson_, read_file(lesson_->baseline()));
+    const bool points_at_a_line = compiled.diagnostics.find(source.name + "(") != std::string::npos;
+    const Compiled control = points_at_a_line ? station_->compiler().compile(baseline)
+                                              : station_->compiler().compile_afresh(baseline);
+    if (control.module) return fail({Status::compile_error, told});
+    return fail({Status::grader_error,
+                 "The lesson's own baseline does not compile here:\n" + control.diagnostics});
+  }
+
+  bool run_cases() {
+    job_ = {module_, baseline_.get()};
+    judge().start_cases(job_);
+    options_->on_stage("testing");
+    if (options_->eager) sanitizers().start(job_);
+    CasesReport report = judge().cases_report();
+    result_->cases = report.cases;
+    result_->output = report.output;
+    if (!report.failure) return true;
+    if (report.failure->status == Status::runtime_error) explain_crash(report.failure->message);
+    return fail(*report.failure);
+  }
+
+  /// Adds what CUDA's own words leave out.
+  void explain_crash(std::string& message) {
+    const auto mentions = [&](const char* text) { return message.find(text) != std::string::npos; };
+    if (mentions("a launch or CUDA call failed") && mentions("cudaErrorInvalid")) {
+      message += "\nA launch needs at least one block, and from 1 to 1024 threads in each.";
+    }
+    if (!mentions("a kernel failed")) return;
+    if (!options_->eager) sanitizers().start(job_);
+    if (const auto where = sanitizers().locate_bad_access()) message += "\n" + *where;
+  }
+
+  bool sanitize() {
+    options_->on_stage("looking for races and bad accesses");
+    if (!options_->eager) sanitizers().start(job_);
+    const SanitizerVerdict verdict = sanitizers().verdict();
+    sanitizers_.reset();
+    if (verdict.failure) {
+      result_->sanitizers = "failed";
+      return fail(*verdict.failure);
+    }
+    result_->sanitizers = verdict.why_unavailable.empty() ? "clean" : "unavailable";
+    if (!verdict.why_unavailable.empty()) {
+      result_->notes.push_back(fmt::format("Races are unchecked: {}.", verdict.why_unavailable));
+    }
+    return true;
+  }
+
+  void time() {
+    TimingJob job;
+    for (const auto& [name, module] : peers_) job.peers[name] = module.get();
+    options_->on_stage("waiting for the GPU");
+    turn_ = {};
+    turn_ = await_turn(setup_.card, FileLock::Mode::exclusive);
+    options_->on_stage("timing");
+    const TimingReport report = judge().time(job);
+    if (report.failure) {
+      fail(*report.failure);
+    } else {
+      decide(*result_, report.timing, lesson_->threshold);
+    }
+  }
+
+  const Station* station_;
+  const Lesson* lesson_;
+  const CheckOptions* options_;
+  Result* result_;
+  Setup setup_;
+  fs::path module_;
+  CasesJob job_;
+  std::shared_future<fs::path> baseline_;
+  std::map<std::string, std::shared_future<fs::path>> peers_;
+  FileLock turn_;  // Before the processes, so that it is held until they are gone.
+  std::optional<JudgeProcess> judge_;
+  std::optional<Sanitizers> sanitizers_;
+};
+
+}  // namespace
+
+Submission Submission::from_file(const fs::path& file) {
+  Submission submission;
+  submission.shown_path = clinic::shown_path(file);
+  // A byte past the limit is enough for the compiler to refuse it.
+  if (fs::is_regular_file(file)) submission.text = read_file(file, Source::kLongestBytes + 1);
+  return submission;
+}
+
+std::uint64_t CheckOptions::fresh_seed() { return std::random_device()(); }
+
+Result blank_result(const Lesson& lesson, const Submission& submission, std::uint64_t seed) {
+  Result result;
+  result.lesson = lesson.id;
+  result.points = lesson.points;
+  result.provenance.file = submission.shown_path;
+  result.provenance.source_hash = submission.text ? sha256(*submission.text) : "";
+  result.provenance.lesson_hash = lesson.hash();
+  result.provenance.seed = seed;
+  result.provenance.grader_version = grader_version();
+  return result;
+}
+
+Result check(const Station& station, const Lesson& lesson, const Submission& submission,
+             const CheckOptions& options) {
+  Result result = blank_result(lesson, submission, options.seed);
+  result.provenance.toolkit =
+      fmt::format("nvcc {}, {}", station.facts.version, station.facts.host_compiler);
+  result.provenance.sandbox = station.sandbox.level();
+  if (station.card) {
+    result.provenance.gpu = station.card->name;
+    result.provenance.driver = station.card->driver;
+  }
+  if (!submission.text) {
+    result.fail({Status::missing, fmt::format("{} is missing. To start again, copy {} to it.",
+                                              submission.shown_path, lesson.baseline().string())});
+    return result;
+  }
+  try {
+    Grading(station, lesson, options, result).run(source_for(lesson, *submission.text));
+  } catch (const std::exception& error) {
+    result.fail({Status::grader_error, error.what()});
+  }
+  return result;
+}
+
+}  // namespace clinic

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "check/station.h"
+#include "score/result.h"
+
+namespace clinic {
+
+/// A kernel to grade.
+struct Submission {
+  std::string shown_path;
+  std::optional<std::string> text;  ///< Nothing if the file is missing.
+
+  static Submission from_file(const fs::path& file);
+};
+
+struct CheckOptions {
+  std::uint64_t seed = fresh_seed();
+  /// Starts every process at once, for the quickest verdict. A batch does better to start each
+  /// only when it is needed.
+  bool eager = true;
+  bool zero_outputs = false;  ///< Grades as if solve() had written zeros first.
+  std::function<void(const std::string&)> on_stage = [](const std::string&) {};
+
+  static std::uint64_t fresh_seed();
+};
+
+/// The whole way from a file to its verdict. A fault of ours is a `grader_error`, not an exception.
+Result check(const Station& station, const Lesson& lesson, const Submission& submission,
+             const CheckOptions& options);
+
+/// A result that names what was to be graded, and has no verdict yet.
+Result blank_result(const Lesson& lesson, const Submission& submission, std::uint64_t seed);
+
+}  // namespace clinic

@@ -1,0 +1,124 @@
+// What only a real GPU can show. Without one, each of these is skipped.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "check/verify.h"
+#include "score/result_json.h"
+#include "support/text.h"
+#include "testing/gpu_load.h"
+#include "testing/workspace.h"
+
+namespace clinic {
+namespace {
+
+using testing::AnyOf;
+using testing::HasSubstr;
+
+class OnGpu : public testing::Test {
+ protected:
+  static const Station& station() {
+    static const Station inspected = Station::inspect(Installation::of_this_program(), Course("."));
+    return inspected;
+  }
+
+  void SetUp() override {
+    if (!station().card) GTEST_SKIP() << station().why_no_card;
+  }
+
+  static std::string plain_cure() {
+    return read_file("solutions/01-fill-the-gpu/variants/plain.cu");
+  }
+  [[nodiscard]] Result grade(const std::string& text) const {
+    return workspace.check("1", text).result();
+  }
+
+  Workspace workspace = Workspace::real();
+};
+
+std::vector<fs::path> marked_kernels() {
+  std::vector<fs::path> kernels;
+  for (const fs::path& lesson : sorted_entries("grader/testing/kernels")) {
+    std::ranges::copy(sorted_entries(lesson), std::back_inserter(kernels));
+  }
+  return kernels;
+}
+
+class MarkedKernel : public OnGpu, public testing::WithParamInterface<fs::path> {};
+
+TEST_P(MarkedKernel, GetsItsVerdict) {
+  const fs::path& file = GetParam();
+  const Result result = workspace.check(file.parent_path().filename(), read_file(file)).result();
+  std::cout << name_of(result.status) << ": " << printable(result.message) << '\n';
+
+  EXPECT_THAT(expected_statuses(Submission::from_file(file)), testing::Contains(result.status));
+  EXPECT_EQ(result.score, result.status == Status::passed ? result.points : 0);
+  if (result.status != Status::passed) return;
+  // Whatever the style, all of the work was timed.
+  EXPECT_GT(result.timing.value().learner.seconds,
+            0.9 * result.timing.value().peers.at(Timing::kReference).seconds);
+}
+
+INSTANTIATE_TEST_SUITE_P(Pitfalls, MarkedKernel, testing::ValuesIn(marked_kernels()),
+                         [](const auto& kernel) {
+                           return kernel.param.parent_path().filename().string().substr(0, 2) +
+                                  "_" + kernel.param.stem().string();
+                         });
+
+TEST_F(OnGpu, ShowsWhatHostAndDevicePrint) {
+  const Result result = grade(read_file("grader/testing/kernels/01-fill-the-gpu/prints.cu"));
+  EXPECT_THAT(result.output, HasSubstr("from the device, n = 0"));
+  EXPECT_THAT(result.output, HasSubstr("from the host"));
+  EXPECT_LT(result.output.size(), 16'000);
+}
+
+TEST_F(OnGpu, PointsAtTheLineOfABadAccess) {
+  const Result result = grade(read_file("grader/testing/kernels/01-fill-the-gpu/wild_write.cu"));
+  if (!station().toolkit.sanitizer) GTEST_SKIP() << "compute-sanitizer is not installed";
+  EXPECT_THAT(result.message, HasSubstr("lessons/01-fill-the-gpu/fill_the_gpu.cu:8"));
+}
+
+TEST_F(OnGpu, ByteOrderMarkAndCrlfChangeNothing) {
+  EXPECT_EQ(grade("\xef\xbb\xbf" + replace_all(plain_cure(), "\n", "\r\n")).status, Status::passed);
+}
+
+TEST_F(OnGpu, IncludingTheReferenceEarnsNothing) {
+  const fs::path reference = workspace.root() / "solutions/01-fill-the-gpu/fill_the_gpu.cu";
+  for (const char* sandbox : {"on", "off"}) {
+    workspace.environment["KERNEL_CLINIC_SANDBOX"] = sandbox;
+    EXPECT_EQ(grade("#include \"" + reference.string() + "\"\n").status, Status::compile_error);
+  }
+}
+
+TEST_F(OnGpu, TheTargetFollowsTheCardWhereTheThresholdIsOutOfReach) {
+  write_file(workspace.root() / "lessons/01-fill-the-gpu/lesson.yaml",
+             "title: Out of reach\npoints: 10\nthreshold: 100000\n");
+  EXPECT_EQ(grade(plain_cure()).status, Status::passed);
+}
+
+// These disturb the whole card, so nothing else may run beside them.
+using AloneOnGpu = OnGpu;
+
+TEST_F(AloneOnGpu, SizesFollowTheFreeMemory) {
+  constexpr std::size_t kLeftFree = std::size_t{3500} << 20;
+  RemoteDevice hog(station().worker_command());
+  const std::size_t free_bytes = hog.open({.trace = false}).free_bytes;
+  if (free_bytes > kLeftFree) hog.allocate(free_bytes - kLeftFree);
+  const Result result = grade(plain_cure());
+  EXPECT_EQ(result.status, Status::passed) << result.message;
+}
+
+TEST_F(AloneOnGpu, AnotherProcessFlipsNoVerdict) {
+  for (const double duty : {0.05, 0.3, 1.0}) {
+    const GpuLoad load(station(), duty);
+    const Result cured = grade(plain_cure());
+    const Result starter = grade(read_file("lessons/01-fill-the-gpu/baseline.cu"));
+    std::cout << "load " << duty << ": " << cured.message << " / " << starter.message << '\n';
+    EXPECT_THAT(cured.status, AnyOf(Status::passed, Status::inconclusive));
+    EXPECT_THAT(starter.status, AnyOf(Status::too_slow, Status::inconclusive));
+    EXPECT_EQ(starter.score.value_or(0), 0);
+  }
+}
+
+}  // namespace
+}  // namespace clinic

@@ -1,0 +1,41 @@
+#include "check/installation.h"
+
+#include <fmt/core.h>
+
+#include "support/text.h"
+
+namespace clinic {
+
+Installation Installation::of_this_program() {
+  const fs::path program = fs::read_symlink("/proc/self/exe");
+  for (fs::path folder = program; folder != folder.parent_path();) {
+    folder = folder.parent_path();
+    if (Installation found{folder}; fs::exists(found.worker())) return found;
+  }
+  throw std::runtime_error(fmt::format(
+      "{} has been parted from its libexec/kernel-clinic folder. Copy the whole installation.",
+      program.string()));
+}
+
+fs::path Installation::judge_for(const Lesson& lesson) const {
+  const fs::path folder = helpers() / lesson.id;
+  for (const char* name : {"lesson.h", "test.cpp"}) {
+    if (fs::exists(folder / name) &&
+        lines_of(read_file(folder / name)) == lines_of(read_file(lesson.folder / name))) {
+      continue;
+    }
+    throw std::runtime_error(
+        fmt::format("This grader was not built from {}. Undo any edit to it, or rebuild with "
+                    "./grade in that course.",
+                    (lesson.folder / name).string()));
+  }
+  return folder / "judge";
+}
+
+Course Installation::default_course() const {
+  return Course::around({fs::current_path(), prefix / "share/kernel-clinic"});
+}
+
+const char* grader_version() { return CLINIC_VERSION; }
+
+}  // namespace clinic

@@ -1,0 +1,55 @@
+// The main() of every lesson's judge. The grader talks to it; people and ctest run it as they would
+// any GoogleTest program, and it then tests the reference.
+
+#include <fmt/core.h>
+
+#include "check/check.h"
+#include "check/gpu_turn.h"
+#include "judge/cases.h"
+#include "judge/race.h"
+#include "judge/serve_grader.h"
+
+namespace clinic {
+namespace {
+
+constexpr int kSkipped = 77;
+
+int test_the_reference(int argc, char** argv) {
+  const std::uint64_t seed = CheckOptions::fresh_seed();
+  initialise_cases(argc, argv, seed);
+
+  const Installation installation = Installation::of_this_program();
+  const Course course = installation.default_course();
+  const Lesson& lesson = course.find(fs::read_symlink("/proc/self/exe").parent_path().filename());
+  const Station station = Station::inspect(installation, course);
+  if (!station.card) {
+    fmt::print("Skipped: {}\n", station.why_no_card);
+    return kSkipped;
+  }
+
+  const fs::path file = fs::exists(lesson.reference()) ? lesson.reference() : lesson.baseline();
+  fmt::print("Testing {} with seed {}\n", file.string(), seed);
+  const fs::path module = trusted_module(station, lesson, file);
+  const FileLock turn = await_turn(*station.card, FileLock::Mode::shared);
+  Subject subject({.worker = station.worker_command(),
+                   .card = *station.card,
+                   .seed = seed,
+                   .heap_bytes = lesson.heap_bytes});
+  subject.load(module);
+  return print_cases(subject,
+                     lesson_benchmark(capacity_of(*station.card, subject.bench().session())));
+}
+
+}  // namespace
+}  // namespace clinic
+
+int main(int argc, char** argv) try {
+  if (argc == 2 && std::string_view(argv[1]) == clinic::kServeFlag) {
+    clinic::serve_grader(argv[0], lesson_benchmark);
+    return 0;
+  }
+  return clinic::test_the_reference(argc, argv);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

@@ -1,0 +1,150 @@
+#include "check/station.h"
+
+#include <fmt/core.h>
+#include <fmt/ranges.h>
+
+#include <future>
+
+#include "protocol/remote_device.h"
+#include "support/text.h"
+
+namespace clinic {
+namespace {
+
+constexpr int kOldestArchitecture = 75;
+
+fs::path cache_folder() {
+  for (const fs::path& folder : folders_in("XDG_CACHE_HOME")) return folder / "kernel-clinic";
+  for (const fs::path& home : folders_in("HOME")) return home / ".cache/kernel-clinic";
+  throw std::runtime_error("Set HOME or XDG_CACHE_HOME, so that compiled kernels have a place.");
+}
+
+std::optional<std::string> unfit_because(const Card& card, const CompilerFacts& facts) {
+  if (card.architecture < kOldestArchitecture) {
+    return fmt::format("{} is sm_{}, and the course needs Turing (sm_75) or newer.", card.name,
+                       card.architecture);
+  }
+  if (card.runtime_major != facts.major) {
+    return fmt::format(
+        "the grader was built with CUDA {} but nvcc is {}. Rebuild it, or set "
+        "CUDACXX to a matching nvcc.",
+        card.runtime_major, facts.version);
+  }
+  if (card.one_process_only) {
+    return fmt::format(
+        "{} is in an exclusive compute mode, and grading needs several processes on "
+        "it. Ask for a GPU in the default mode.",
+        card.name);
+  }
+  return std::nullopt;
+}
+
+void find_card(Station& station) {
+  station.card.reset();
+  RemoteDevice worker(station.worker_command());
+  try {
+    station.card = worker.describe();
+  } catch (const WorkerLost& lost) {
+    station.why_no_card = fmt::format(
+        "the worker did not start: {}. It needs the toolkit's CUDA runtime and CUPTI libraries. {}",
+        lost.what(), trimmed(worker.process().output()));
+  } catch (const DeviceError& error) {
+    station.why_no_card = fmt::format(
+        "{}. Grade on a machine with an NVIDIA GPU and a driver as new as the toolkit; on a "
+        "cluster, ask for a GPU node.",
+        error.what());
+  }
+}
+
+void probe(Station& station) {
+  auto facts =
+      std::async(std::launch::async, CompilerFacts::query, station.toolkit, station.sandbox);
+  find_card(station);
+  station.facts = facts.get();
+}
+
+/// Keeps the sandbox only if nvcc and CUDA do in it whatever they do outside it.
+bool try_sandbox(Station& station, const Course& course) {
+  std::vector<fs::path> folders = folders_in("PATH");
+  folders.push_back(station.installation.helpers());
+  const auto bubblewrap = find_program("bwrap", folders);
+  if (environment("KERNEL_CLINIC_SANDBOX") == "off" || !bubblewrap) {
+    station.why_no_sandbox = bubblewrap ? "KERNEL_CLINIC_SANDBOX is off" : "bwrap is not installed";
+    return false;
+  }
+
+  Station confined = station;
+  confined.sandbox = Sandbox(*bubblewrap, {course.root(), station.cache});
+  try {
+    probe(confined);
+  } catch (const std::runtime_error& error) {
+    station.why_no_sandbox = trimmed(error.what());
+    return false;
+  }
+  if (!confined.card) find_card(station);
+  if (station.card) {
+    station.why_no_sandbox = "inside bubblewrap, " + confined.why_no_card;
+    return false;
+  }
+  station = confined;
+  return true;
+}
+
+}  // namespace
+
+Station Station::inspect(const Installation& installation, const Course& course) {
+  Station station;
+  station.installation = installation;
+  station.toolkit = Toolkit::locate();
+  station.cache = cache_folder();
+  if (!try_sandbox(station, course)) probe(station);
+  if (const auto reason =
+          station.card ? unfit_because(*station.card, station.facts) : std::nullopt) {
+    station.card.reset();
+    station.why_no_card = *reason;
+  }
+  return station;
+}
+
+Compiler Station::compiler() const {
+  return {toolkit, facts, sandbox, cache, card ? card->architecture : kOldestArchitecture};
+}
+
+Command Station::worker_command(std::vector<std::string> wrapper,
+                                const std::optional<fs::path>& writable) const {
+  Access access{.readable = toolkit.library_folders(), .writable = {}, .gpu = true};
+  for (const fs::path& folder : folders_in("LD_LIBRARY_PATH")) access.readable.push_back(folder);
+
+  Command command;
+  command.environment = inherit({"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"});
+  const std::vector<std::string> libraries(access.readable.begin(), access.readable.end());
+  command.environment["LD_LIBRARY_PATH"] = fmt::format("{}", fmt::join(libraries, ":"));
+  command.environment["PATH"] = "/usr/bin:/bin";
+  if (writable) {
+    command.environment["TMPDIR"] = *writable;
+    access.writable.push_back(*writable);
+  }
+
+  access.readable.insert(access.readable.end(),
+                         {toolkit.root, installation.worker(), installation.prefix / "lib"});
+  if (!wrapper.empty()) access.readable.push_back(fs::path(wrapper.front()).parent_path());
+  command.arguments = std::move(wrapper);
+  command.arguments.push_back(installation.worker());
+  return sandbox.confine(std::move(command), access);
+}
+
+Source source_for(const Lesson& lesson, std::string text) {
+  return {lesson.file_name(), std::move(text), read_file(lesson.header())};
+}
+
+fs::path trusted_module(const Station& station, const Lesson& lesson, const fs::path& file) {
+  const Compiled compiled = station.compiler().compile(source_for(lesson, read_file(file)));
+  if (compiled.module) return *compiled.module;
+  throw std::runtime_error(fmt::format(
+      "The course's own {} does not compile here.{}\n{}", file.string(),
+      station.sandbox.confines() ? " KERNEL_CLINIC_SANDBOX=off will show if the sandbox is why."
+                                 : "",
+      compiled.diagnostics));
+}
+
+}  // namespace clinic

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "check/installation.h"
+#include "compile/compiler.h"
+#include "protocol/device.h"
+
+namespace clinic {
+
+/// What this machine offers for grading. Finding out takes a moment, so it is done once.
+struct Station {
+  Installation installation;
+  Toolkit toolkit;
+  CompilerFacts facts;
+  Sandbox sandbox;
+  std::string why_no_sandbox;
+  std::optional<Card> card;
+  std::string why_no_card;  ///< With what to do about it.
+  fs::path cache;
+
+  /// Throws if there is no working nvcc.
+  static Station inspect(const Installation& installation, const Course& course);
+
+  /// For the card, or with none for the oldest architecture that the course supports.
+  [[nodiscard]] Compiler compiler() const;
+
+  /// The confined worker.
+  /// @param wrapper a tool and its options to run it under
+  /// @param writable a folder for that tool's output
+  [[nodiscard]] Command worker_command(std::vector<std::string> wrapper = {},
+                                       const std::optional<fs::path>& writable = {}) const;
+};
+
+/// A kernel file's text, with the lesson's header, under the lesson's file name.
+Source source_for(const Lesson& lesson, std::string text);
+
+/// Compiles one of the course's own kernels, and throws if that fails.
+fs::path trusted_module(const Station& station, const Lesson& lesson, const fs::path& file);
+
+}  // namespace clinic

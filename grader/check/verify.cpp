@@ -1,0 +1,117 @@
+#include "check/verify.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mutex>
+#include <sstream>
+
+#include "score/result_json.h"
+#include "support/error.h"
+#include "support/parallel.h"
+#include "support/text.h"
+
+namespace clinic {
+namespace {
+
+constexpr std::string_view kMark = "// expect:";
+constexpr const char* kDoesNothing =
+    "#include \"lesson.h\"\nvoid solve(const Args&, cudaStream_t) {}\n";
+/// Each grading in flight keeps up to five CUDA contexts and two problems on the card.
+constexpr std::size_t kBytesAGrading = std::size_t{8} << 30;
+
+Claim claim_for(const Lesson& lesson, std::string name, Submission submission,
+                std::vector<Status> allowed) {
+  if (!submission.text) {
+    throw InputError(submission.shown_path + " is missing, and verify needs it.");
+  }
+  Claim claim;
+  claim.lesson = &lesson;
+  claim.name = std::move(name);
+  claim.submission = std::move(submission);
+  claim.allowed = std::move(allowed);
+  return claim;
+}
+
+Claim marked_claim(const Lesson& lesson, const fs::path& file) {
+  const Submission submission = Submission::from_file(file);
+  return claim_for(lesson, file.lexically_relative(lesson.solution_folder), submission,
+                   expected_statuses(submission));
+}
+
+}  // namespace
+
+bool Claim::holds() const {
+  // Where the effect does not exist on this GPU, every correct kernel passes.
+  const auto allows = [&](Status status) { return std::ranges::count(allowed, status) > 0; };
+  if (std::ranges::count(result.flags, "no_effect") > 0 && allows(Status::too_slow)) return true;
+  return allows(result.status) && (!must_score_zero || result.score == 0.0);
+}
+
+std::vector<Status> expected_statuses(const Submission& submission) {
+  std::vector<Status> statuses;
+  for (const std::string& line : lines_of(submission.text.value_or(""))) {
+    const std::size_t mark = line.find(kMark);
+    if (mark == std::string::npos) continue;
+    std::istringstream words(line.substr(mark + kMark.size()));
+    for (std::string word; words >> word;) {
+      if (word == "or") continue;
+      statuses.push_back(Json(word).get<Status>());
+      if (is_graded(statuses.back())) continue;
+      throw InputError(fmt::format("{}: \"{}\" is not a verdict that a kernel can be marked with.",
+                                   submission.shown_path, word));
+    }
+  }
+  return statuses;
+}
+
+std::vector<Claim> claims_of(const Lesson& lesson) {
+  std::vector<Claim> claims{
+      claim_for(lesson, "starter", Submission::from_file(lesson.baseline()), {Status::too_slow}),
+      claim_for(lesson, "reference", Submission::from_file(lesson.reference()), {Status::passed}),
+      claim_for(lesson, "variants/plain.cu", Submission::from_file(lesson.plain_cure()),
+                {Status::passed})};
+  claims.front().must_score_zero = true;
+
+  for (const fs::path& file : lesson.variants()) {
+    if (file == lesson.plain_cure()) continue;
+    if (claims.emplace_back(marked_claim(lesson, file)).allowed.empty()) {
+      throw InputError(fmt::format("{0} needs a line \"{1} passed\" or \"{1} too_slow\".",
+                                   file.string(), kMark));
+    }
+  }
+  for (const fs::path& file : lesson.wrong_kernels()) {
+    Claim& claim = claims.emplace_back(marked_claim(lesson, file));
+    claim.must_score_zero = true;
+    if (claim.allowed.empty()) claim.allowed = {Status::wrong_answer, Status::runtime_error};
+  }
+  for (const char* name : {"doing nothing", "writing zeros"}) {
+    claims.push_back(claim_for(lesson, name, {name, kDoesNothing}, {Status::wrong_answer}));
+  }
+  claims.back().zero_outputs = true;
+  return claims;
+}
+
+void grade_claims(const Station& station, std::vector<Claim>& claims,
+                  const std::function<void(const Claim&)>& on_graded) {
+  parallel_for(claims.size(), [&](std::size_t i) {
+    // Fills the cache on every core; check() will report what does not compile.
+    const Source source = source_for(*claims[i].lesson, claims[i].submission.text.value_or(""));
+    [[maybe_unused]] const Compiled compiled = station.compiler().compile(source);
+  });
+
+  const std::size_t fit_on_card = station.card ? station.card->memory_bytes / kBytesAGrading : 1;
+  std::mutex reporting;
+  parallel_for(
+      claims.size(),
+      [&](std::size_t i) {
+        Claim& claim = claims[i];
+        claim.result = check(station, *claim.lesson, claim.submission,
+                             {.eager = false, .zero_outputs = claim.zero_outputs});
+        const std::scoped_lock lock(reporting);
+        on_graded(claim);
+      },
+      std::min(fit_on_card, usable_cores() / 2));
+}
+
+}  // namespace clinic

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "check/installation.h"
+#include "report/console.h"
+#include "score/status.h"
+
+namespace clinic {
+
+/// In rising order of precedence, where several results share one run.
+enum class Exit : std::uint8_t { done = 0, not_passed = 1, bad_usage = 2, ungraded = 3 };
+
+constexpr Exit exit_for(Status status) {
+  if (!is_graded(status)) return Exit::ungraded;
+  return status == Status::passed ? Exit::done : Exit::not_passed;
+}
+
+/// What every command is given.
+struct Context {
+  Installation installation;
+  Course course;
+  Style style;
+  bool json = false;
+
+  /// The lessons so named, each once, in the order given; all of them if none is named.
+  [[nodiscard]] std::vector<const Lesson*> select(const std::vector<std::string>& names) const;
+};
+
+struct CheckRequest {
+  std::vector<std::string> lessons;
+  bool all = false;
+  std::optional<std::string> file;
+  bool solution = false;
+  std::optional<std::uint64_t> seed;
+};
+
+/// The bare command: progress, the current lesson's verdict, and what to do next.
+Exit resume_command(const Context& context);
+Exit list_command(const Context& context);
+Exit check_command(const Context& context, const CheckRequest& request);
+Exit verify_command(const Context& context, const std::vector<std::string>& lessons);
+Exit doctor_command(const Context& context);
+
+}  // namespace clinic

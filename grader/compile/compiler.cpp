@@ -1,0 +1,113 @@
+#include "compile/compiler.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "protocol/entry_point.h"
+#include "support/hash.h"
+#include "support/text.h"
+
+namespace clinic {
+namespace {
+
+std::optional<std::string> unreadable_because(const std::string& text) {
+  if (text.size() > Source::kLongestBytes) {
+    return "The file is larger than 1 MiB, the limit for a kernel file.";
+  }
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+    return "The file is saved as UTF-16, which nvcc cannot read. Save it as UTF-8.";
+  }
+  if (text.find('\0') != std::string::npos) {
+    return "The file holds NUL bytes, as UTF-16 and binary files do. Save it as UTF-8 text.";
+  }
+  return std::nullopt;
+}
+
+/// The files that a Makefile rule depends on.
+std::vector<std::string> prerequisites(const std::string& rule) {
+  std::istringstream words(replace_all(rule.substr(rule.find(':') + 1), "\\ ", "\x01"));
+  std::vector<std::string> files;
+  for (std::string word; words >> word;) {
+    if (word != "\\") files.push_back(replace_all(word, "\x01", " "));
+  }
+  return files;
+}
+
+}  // namespace
+
+Compiler::Compiler(Toolkit toolkit, CompilerFacts facts, Sandbox sandbox, fs::path cache,
+                   int architecture)
+    : toolkit_(std::move(toolkit)),
+      facts_(std::move(facts)),
+      sandbox_(std::move(sandbox)),
+      cache_(std::move(cache)),
+      flags_{"-std=c++20", "-O3", "-lineinfo", "--extended-lambda", "--expt-relaxed-constexpr",
+             fmt::format("-arch=sm_{}", facts_.nearest_architecture(architecture)),
+             // With a static runtime of its own, a module's launch errors would go unseen.
+             "-shared", "-cudart=shared", "-Xcompiler=-fPIC", "-Xlinker=--no-undefined",
+             fmt::format("-Xlinker=--require-defined={}", kSolveSymbol)} {}
+
+fs::path Compiler::entry_for(const Source& source) const {
+  std::vector<std::string> key = flags_;
+  key.insert(key.end(),
+             {source.name, source.text, source.lesson_header, facts_.version, facts_.host_compiler,
+              environment("NVCC_PREPEND_FLAGS"), sandbox_.level()});
+  return cache_ / "modules" / sha256_of_parts(key);
+}
+
+Compiled Compiler::compile(const Source& source) const {
+  const fs::path entry = entry_for(source);
+  if (!fs::exists(entry / "module.so")) return compile_afresh(source);
+  return {entry / "module.so", read_file(entry / "warnings.txt")};
+}
+
+Compiled Compiler::compile_afresh(const Source& source) const {
+  if (auto reason = unreadable_because(source.text)) return {std::nullopt, std::move(*reason)};
+
+  const ScratchFolder scratch;
+  const fs::path& folder = scratch.path();
+  write_file(folder / source.name, source.text);
+  write_file(folder / "lesson.h", source.lesson_header);
+  std::vector<std::string> arguments = flags_;
+  arguments.insert(arguments.end(), {"-MD", "-MF", "module.d", "-o", "module.so", source.name});
+  const Outcome outcome = run(toolkit_.nvcc_command(arguments, folder, sandbox_));
+
+  const std::string log = replace_all(outcome.output, folder.string() + "/", "");
+  if (outcome.ending != Outcome::Ending::exited) {
+    return {std::nullopt, fmt::format("nvcc {}.\n{}", outcome.describe(), log)};
+  }
+  if (!outcome.succeeded()) return {std::nullopt, log};
+  if (const auto file = foreign_include(folder)) {
+    return {std::nullopt,
+            fmt::format("{}: error: it includes {}. A kernel file may include only lesson.h and "
+                        "the toolkit's and the system's headers.",
+                        source.name, file->string())};
+  }
+
+  // The module goes in last: its presence marks the entry as whole.
+  const fs::path entry = entry_for(source);
+  write_file(entry / "warnings.txt", log);
+  write_file(entry / "module.so", read_file(folder / "module.so"));
+  return {entry / "module.so", log};
+}
+
+/// Holds the rule on includes where there is no sandbox to hide the other files.
+std::optional<fs::path> Compiler::foreign_include(const fs::path& folder) const {
+  std::vector<std::string> allowed{folder.string() + "/"};
+  for (const fs::path& each : facts_.include_folders) allowed.push_back(each.string() + "/");
+  const auto is_allowed = [&](const fs::path& file) {
+    return std::ranges::any_of(
+        allowed, [&](const std::string& top) { return file.string().starts_with(top); });
+  };
+  for (const std::string& name : prerequisites(read_file(folder / "module.d"))) {
+    // Only the folder is resolved, since distributions link single headers to other places.
+    const fs::path named = folder / name;
+    const fs::path file = fs::weakly_canonical(named.parent_path()) / named.filename();
+    if (!is_allowed(file) && fs::exists(file)) return file;
+  }
+  return std::nullopt;
+}
+
+}  // namespace clinic

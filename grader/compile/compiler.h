@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "compile/toolkit.h"
+
+namespace clinic {
+
+/// One kernel file, and the only header of ours that it may include.
+struct Source {
+  static constexpr std::size_t kLongestBytes = std::size_t{1} << 20;
+
+  std::string name;  ///< The copy's file name, as line information will record it.
+  std::string text;
+  std::string lesson_header;
+};
+
+struct Compiled {
+  std::optional<fs::path> module;  ///< In the cache. Nothing if the source was refused.
+  std::string diagnostics;         ///< Errors, or the warnings of a source that compiled.
+};
+
+/// Turns a kernel file into a shared object that a worker can load.
+class Compiler {
+ public:
+  Compiler(Toolkit toolkit, CompilerFacts facts, Sandbox sandbox, fs::path cache, int architecture);
+
+  /// Cached by the source, the header, the flags, the architecture and both compilers.
+  [[nodiscard]] Compiled compile(const Source& source) const;
+
+  /// Runs nvcc whatever the cache holds.
+  [[nodiscard]] Compiled compile_afresh(const Source& source) const;
+
+ private:
+  [[nodiscard]] fs::path entry_for(const Source& source) const;
+  [[nodiscard]] std::optional<fs::path> foreign_include(const fs::path& folder) const;
+
+  Toolkit toolkit_;
+  CompilerFacts facts_;
+  Sandbox sandbox_;
+  fs::path cache_;
+  std::vector<std::string> flags_;
+};
+
+}  // namespace clinic

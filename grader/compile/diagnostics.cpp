@@ -1,0 +1,70 @@
+#include "compile/diagnostics.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "protocol/entry_point.h"
+#include "support/text.h"
+
+namespace clinic {
+namespace {
+
+/// nvcc quotes a line after preprocessing. This puts `__global__` and its kin back, and moves the
+/// caret on the next line to match.
+void restore_keywords(std::string& quote, std::string& caret) {
+  for (const char* keyword : {"global", "device", "host", "shared", "constant"}) {
+    const std::string expanded = fmt::format("__attribute__(({}))", keyword);
+    const std::string written = fmt::format("__{}__", keyword);
+    for (std::size_t at = 0; (at = quote.find(expanded, at)) != std::string::npos;) {
+      quote.replace(at, expanded.size(), written);
+      if (caret.size() > at + expanded.size()) caret.erase(at, expanded.size() - written.size());
+    }
+  }
+}
+
+bool has_non_ascii_code(const std::string& line) {
+  return std::ranges::any_of(line.substr(0, line.find("//")),
+                             [](char byte) { return static_cast<unsigned char>(byte) >= 0x80; });
+}
+
+}  // namespace
+
+std::string retell_diagnostics(const std::string& diagnostics, const Source& source,
+                               const std::string& shown_path) {
+  if (diagnostics.find(fmt::format("symbol `{}' not defined", kSolveSymbol)) != std::string::npos) {
+    return shown_path +
+           ": error: it does not define void solve(const Args& args, cudaStream_t "
+           "stream), spelled just as lesson.h declares it.";
+  }
+
+  const std::vector<std::string> code = lines_of(source.text);
+  std::vector<std::string> lines = lines_of(diagnostics);
+  std::string retold;
+  std::string advice;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    std::string& line = lines[i];
+    if (trimmed(line).empty() || line.starts_with("Remark: The warnings can be")) continue;
+    if (i + 1 < lines.size() && trimmed(lines[i + 1]) == "^") restore_keywords(line, lines[i + 1]);
+
+    if (line.starts_with(source.name + "(")) {
+      std::size_t number = 0;
+      std::from_chars(&line[source.name.size() + 1], line.data() + line.size(), number);
+      line.replace(0, line.find(')') + 1, fmt::format("{}:{}", shown_path, number));
+      if (advice.empty() && line.find(": error") != std::string::npos && number - 1 < code.size() &&
+          has_non_ascii_code(code[number - 1])) {
+        advice = fmt::format(
+            "Line {} holds a character that is not ASCII. Is it a full-width semicolon or "
+            "bracket, or a curly quote?",
+            number);
+      }
+    } else if (line.starts_with(source.name + ":")) {
+      line.replace(0, source.name.size(), shown_path);
+    }
+    retold += line + "\n";
+  }
+  return std::string(trimmed(retold + advice));
+}
+
+}  // namespace clinic

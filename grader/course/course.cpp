@@ -1,0 +1,88 @@
+#include "course/course.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace clinic {
+namespace {
+
+std::vector<fs::path> lesson_folders(const fs::path& root) {
+  std::vector<fs::path> folders = sorted_entries(root / "lessons");
+  std::erase_if(folders, [](const fs::path& each) { return !fs::exists(each / "lesson.yaml"); });
+  return folders;
+}
+
+/// "Fill_The_GPU" and "fill-the-gpu" are the same name.
+std::string normalised(std::string name) {
+  for (char& letter : name) {
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  return replace_all(name, "_", "-");
+}
+
+bool is_called(const Lesson& lesson, const std::string& wanted) {
+  const std::string name = normalised(wanted);
+  return name == lesson.id || name == lesson.name() || name == normalised(lesson.file_name()) ||
+         name == std::to_string(lesson.number()) || lesson.id == name + "-" + lesson.name();
+}
+
+}  // namespace
+
+Course::Course(const fs::path& root) : root_(fs::weakly_canonical(fs::absolute(root))) {
+  for (const fs::path& folder : lesson_folders(root_)) {
+    Lesson lesson = Lesson::load(folder);
+    for (const Lesson& other : lessons_) {
+      if (other.number() != lesson.number() && other.name() != lesson.name()) continue;
+      throw InputError(fmt::format("Lessons {} and {} share a number or a name. Rename one.",
+                                   other.id, lesson.id));
+    }
+    lessons_.push_back(std::move(lesson));
+  }
+  if (lessons_.empty()) throw InputError(fmt::format("{} holds no lessons.", root_.string()));
+  std::ranges::sort(lessons_, {}, &Lesson::number);
+}
+
+Course Course::around(const std::vector<fs::path>& places) {
+  for (const fs::path& place : places) {
+    for (fs::path folder = place; folder != folder.parent_path(); folder = folder.parent_path()) {
+      if (!lesson_folders(folder).empty()) return Course(folder);
+    }
+  }
+  throw InputError(
+      "No course was found. Run this in a folder that holds lessons/, or name one "
+      "with --course.");
+}
+
+const Lesson& Course::find(const std::string& wanted) const {
+  for (const Lesson& lesson : lessons_) {
+    if (is_called(lesson, wanted)) return lesson;
+  }
+  std::error_code no_such_file;
+  for (const Lesson& lesson : lessons_) {
+    for (const fs::path& own : {lesson.folder, lesson.learner_file()}) {
+      if (fs::equivalent(wanted, own, no_such_file)) return lesson;
+    }
+  }
+  // Grading the learner's file when another was named would be a verdict on the wrong code.
+  if (fs::is_regular_file(wanted, no_such_file)) {
+    throw InputError(fmt::format(
+        "{0} is not a lesson's own kernel file. To grade it, use: check LESSON --file {0}",
+        wanted));
+  }
+  throw InputError(fmt::format("There is no lesson \"{}\". The list command shows them.", wanted));
+}
+
+const Lesson* Course::owner_of(const fs::path& file) const {
+  const auto owner = std::ranges::find_if(lessons_, [&](const Lesson& lesson) {
+    return normalised(file.filename()) == normalised(lesson.file_name()) ||
+           is_inside(file, lesson.folder) || is_inside(file, lesson.solution_folder);
+  });
+  return owner == lessons_.end() ? nullptr : &*owner;
+}
+
+}  // namespace clinic

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "course/lesson.h"
+
+namespace clinic {
+
+/// A folder that holds lessons/ and, but for a class handout, solutions/.
+class Course {
+ public:
+  explicit Course(const fs::path& root);
+
+  /// The course that holds the first of these places to lie in one.
+  static Course around(const std::vector<fs::path>& places);
+
+  [[nodiscard]] const fs::path& root() const { return root_; }
+  [[nodiscard]] const std::vector<Lesson>& lessons() const { return lessons_; }
+
+  /// By number ("2", "02"), name, id, or the path of its folder or of the learner's file.
+  [[nodiscard]] const Lesson& find(const std::string& wanted) const;
+
+  /// The lesson that a kernel file is for, going by the file's name or its folders. May be null.
+  [[nodiscard]] const Lesson* owner_of(const fs::path& file) const;
+
+ private:
+  fs::path root_;
+  std::vector<Lesson> lessons_;
+};
+
+}  // namespace clinic

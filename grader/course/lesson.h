@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/files.h"
+
+namespace clinic {
+
+/// A lesson's two folders, and what its lesson.yaml says.
+struct Lesson {
+  std::string id;  ///< The folder's name: "02-coalescing".
+  fs::path folder;
+  fs::path solution_folder;  ///< Need not exist: a class handout has none.
+
+  std::string title;
+  double points = 0;
+  double threshold = 0;
+  std::size_t heap_bytes = 0;
+  std::vector<std::string> bottleneck;
+  std::vector<std::string> hints;
+
+  /// Throws InputError, naming the file and the setting, if the lesson is malformed.
+  static Lesson load(const fs::path& folder);
+
+  [[nodiscard]] int number() const { return std::stoi(id); }
+  /// The id less its number: "coalescing".
+  [[nodiscard]] std::string name() const { return id.substr(id.find('-') + 1); }
+  /// "fill_the_gpu.cu"
+  [[nodiscard]] std::string file_name() const;
+
+  [[nodiscard]] fs::path learner_file() const { return folder / file_name(); }
+  [[nodiscard]] fs::path baseline() const { return folder / "baseline.cu"; }
+  [[nodiscard]] fs::path header() const { return folder / "lesson.h"; }
+  [[nodiscard]] fs::path reference() const { return solution_folder / file_name(); }
+  [[nodiscard]] fs::path plain_cure() const { return solution_folder / "variants/plain.cu"; }
+  [[nodiscard]] std::vector<fs::path> variants() const;
+  [[nodiscard]] std::vector<fs::path> wrong_kernels() const;
+
+  /// Covers all that a verdict depends on: the interface, tests, settings, baseline and plain cure.
+  [[nodiscard]] std::string hash() const;
+};
+
+}  // namespace clinic

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace clinic {
+
+class Gpu;
+
+/// What a lesson sizes its benchmark by.
+struct Capacity {
+  std::size_t multiprocessors = 0;
+  /// The most that a problem's buffers may take together: several times L2, where memory allows.
+  std::size_t bytes = 0;
+
+  /// How many items of this size fit. It is odd, so that a kernel is timed with its tail.
+  [[nodiscard]] std::size_t items(std::size_t bytes_each) const {
+    return ((bytes / bytes_each) - 1) | 1;
+  }
+};
+
+/// The problem that is timed. It is set anew, with fresh data, for every sample.
+struct Benchmark {
+  /// Sets a problem of any size, calls solve() once, and checks the answer: usually the very
+  /// function that the test cases call.
+  std::function<void(Gpu&, std::size_t)> problem;
+  std::size_t size = 0;            ///< Halved where the baseline would take too long.
+  double bytes_per_item = 0;       ///< The fewest that must be read and written, over `size`.
+  double operations_per_item = 0;  ///< The fewest floating-point operations; an FMA is two.
+};
+
+using BenchmarkFor = Benchmark (*)(const Capacity&);
+
+}  // namespace clinic
+
+/// Each lesson's test.cpp defines this.
+clinic::Benchmark lesson_benchmark(const clinic::Capacity& capacity);

@@ -1,0 +1,177 @@
+#include "judge/cases.h"
+
+#include <fmt/core.h>
+
+#include "judge/lesson_test.h"
+#include "protocol/remote_device.h"
+#include "support/hash.h"
+
+namespace clinic {
+namespace {
+
+constexpr double kCaseSeconds = 10;
+constexpr double kSanitizedCaseSeconds = 60;
+
+// GoogleTest builds fixtures and parameters itself, so they can only be reached through globals.
+std::uint64_t run_seed = 0;
+Trial* running_trial = nullptr;
+
+/// Makes the lesson's own assertions the running trial's failures.
+class AssertionListener final : public testing::EmptyTestEventListener {
+  void OnTestPartResult(const testing::TestPartResult& part) override {
+    if (!part.failed() || running_trial == nullptr || running_trial->too_large()) return;
+    // An exception has no file. Any but TrialStopped, which is recorded by now, is our own fault.
+    running_trial->record(
+        {part.file_name() != nullptr ? Status::wrong_answer : Status::grader_error,
+         part.summary()});
+  }
+};
+
+std::string label_of(const testing::TestInfo& test) {
+  const std::string name = test.name();
+  if (test.value_param() == nullptr) return "In the case " + name;
+  return fmt::format("At size {}", test.value_param());
+}
+
+/// Gives each test its trial, and keeps the count.
+class CaseListener final : public testing::EmptyTestEventListener {
+ public:
+  CaseListener(Subject& subject, CasesReport& report, bool stop_at_crash)
+      : subject_(&subject), report_(&report), stop_at_crash_(stop_at_crash) {}
+
+ private:
+  void OnTestStart(const testing::TestInfo& test) override {
+    if (stopped_) return;
+    const Setup& setup = subject_->setup();
+    // Seeded by name, so that a case has the same data whichever others run.
+    const std::string name = fmt::format("{}.{}", test.test_suite_name(), test.name());
+    const std::uint64_t salt = std::stoull(sha256(name).substr(0, 15), nullptr, 16);
+    running_trial = &trial_.emplace(
+        subject_->bench(),
+        Conditions{.seed = random_bits(setup.seed, salt),
+                   .sanitized = setup.sanitized,
+                   .zero_outputs = setup.zero_outputs,
+                   .solve_seconds = setup.sanitized ? kSanitizedCaseSeconds : kCaseSeconds});
+  }
+
+  void OnTestEnd(const testing::TestInfo& test) override {
+    running_trial = nullptr;
+    if (!trial_) return;
+    trial_->finish();
+    const std::optional<Failure> failure = trial_->failure();
+    const bool skipped = trial_->too_large() || test.result()->Skipped();
+    trial_.reset();
+    if (!failure) {
+      if (!skipped) ++report_->cases.passed;
+      return;
+    }
+    ++report_->cases.failed;
+    if (!report_->failure) {
+      report_->failure = {failure->status, label_of(test) + ": " + failure->message};
+    }
+    if (failure->status == Status::wrong_answer) return;
+    stopped_ = stop_at_crash_;
+    if (!stopped_) subject_->discard();
+  }
+
+  Subject* subject_;
+  CasesReport* report_;
+  bool stop_at_crash_;
+  bool stopped_ = false;
+  std::optional<Trial> trial_;
+};
+
+class FullSizeTest : public LessonTest {
+ public:
+  explicit FullSizeTest(Benchmark benchmark) : benchmark_(std::move(benchmark)) {}
+
+ private:
+  void TestBody() override { benchmark_.problem(gpu, benchmark_.size); }
+
+  Benchmark benchmark_;
+};
+
+CasesReport run_cases(Subject& subject, bool stop_at_crash) {
+  CasesReport report;
+  testing::UnitTest& tests = *testing::UnitTest::GetInstance();
+  CaseListener listener(subject, report, stop_at_crash);
+  tests.listeners().Append(&listener);
+  [[maybe_unused]] const int any_failed = tests.Run();  // The listener has heard more than that.
+  tests.listeners().Release(&listener);
+  report.cases.total = tests.test_to_run_count();
+  if (!report.failure && report.cases.passed == 0) {
+    report.failure = {Status::grader_error, "The lesson has no test case that can run here."};
+  }
+  return report;
+}
+
+}  // namespace
+
+Subject::Subject(Setup setup) : setup_(std::move(setup)) { bench(); }
+
+Workbench& Subject::bench() {
+  if (!bench_) {
+    bench_ = std::make_unique<Workbench>(setup_.worker,
+                                         OpenOptions{!setup_.sanitized, setup_.heap_bytes});
+    if (!module_.empty()) bench_->load(module_);
+  }
+  return *bench_;
+}
+
+void Subject::load(std::string module) {
+  bench().device().set_time_limit(kCaseSeconds);  // Static constructors are learner code.
+  bench().load(module);
+  module_ = std::move(module);
+}
+
+Trial& current_trial() {
+  if (running_trial == nullptr) throw TrialStopped("an earlier case has ended the run");
+  return *running_trial;
+}
+
+std::vector<std::size_t> edge_sizes(std::size_t largest) {
+  std::vector<std::size_t> sizes{0, 1, 31, 33, 255, 257, 1023, 1024, 1025, 4099};
+  const auto draw = [&](std::size_t low, std::size_t high) {
+    sizes.push_back(low + (random_bits(run_seed, sizes.size()) % (high - low + 1)));
+  };
+  draw(2, 1000);
+  draw(5000, 10000);
+  std::erase_if(sizes, [&](std::size_t size) { return size > largest; });
+  draw(largest / 32, largest / 8);
+  draw(largest / 2, largest);
+  return sizes;
+}
+
+void initialise_cases(int argc, char** argv, std::uint64_t seed) {
+  run_seed = seed;
+  testing::InitGoogleTest(&argc, argv);
+  testing::UnitTest::GetInstance()->listeners().Append(new AssertionListener);
+}
+
+CasesReport judge_cases(Subject& subject) {
+  testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
+  delete listeners.Release(listeners.default_result_printer());
+  return run_cases(subject, true);
+}
+
+int print_cases(Subject& subject, const Benchmark& benchmark) {
+  testing::RegisterTest("Benchmark", "FullSize", nullptr, nullptr, __FILE__, __LINE__,
+                        [benchmark] { return new FullSizeTest(benchmark); });
+  const CasesReport report = run_cases(subject, false);
+  if (report.failure) fmt::print("First failure: {}\n", report.failure->message);
+  return report.failure ? 1 : 0;
+}
+
+void run_problem(Trial& trial, const std::function<void(Gpu&)>& problem) {
+  running_trial = &trial;
+  try {
+    Gpu gpu(trial);
+    problem(gpu);
+  } catch (const std::exception& error) {
+    trial.record({Status::grader_error, error.what()});
+  }
+  running_trial = nullptr;
+  trial.finish();
+}
+
+}  // namespace clinic

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "judge/benchmark.h"
+#include "judge/conversation.h"
+#include "judge/workbench.h"
+
+namespace clinic {
+
+/// The modules that are timed together. The learner's is module 0 of a worker of its own.
+struct Field {
+  Workbench* learner;
+  Workbench* trusted;  ///< The baseline is its module 0.
+  std::map<std::string, std::size_t> peers;
+};
+
+Capacity capacity_of(const Card& card, const Session& session);
+
+/// Times the learner, the baseline, the peers and a plain copy in turns, until the medians are
+/// precise or the time is spent. Every sample of the learner's has fresh data and is checked.
+TimingReport race(const Field& field, const Benchmark& benchmark, const Capacity& capacity,
+                  std::uint64_t seed);
+
+}  // namespace clinic

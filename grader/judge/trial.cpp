@@ -1,0 +1,190 @@
+#include "judge/trial.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "protocol/remote_device.h"
+#include "support/parallel.h"
+
+namespace clinic {
+namespace {
+
+constexpr std::size_t kLargestSanitizedBytes = std::size_t{256} << 10;
+constexpr std::size_t kChunkBytes = std::size_t{16} << 20;
+constexpr std::size_t kWindowElements = 1024;
+constexpr std::size_t kRandomWindows = 4;
+constexpr std::size_t kPieceElements = 16384;
+/// Partial sums and the like may go to the host. More than this, and an eighth of the problem, is
+/// the data itself.
+constexpr std::size_t kFreeBytesToHost = std::size_t{1} << 20;
+
+std::size_t whole_rows(std::size_t elements, std::size_t row_length) {
+  return std::max<std::size_t>(elements / row_length, 1) * row_length;
+}
+
+}  // namespace
+
+void Trial::record(Failure failure) {
+  if (!failure_) failure_ = std::move(failure);
+}
+
+void Trial::stop(const Failure& failure) {
+  record(failure);
+  throw TrialStopped(failure.message);
+}
+
+void Trial::use_device(Status on_error, const std::function<void()>& verbs) {
+  try {
+    verbs();
+  } catch (const WorkerLost& lost) {
+    stop({lost.timed_out ? Status::timeout : Status::runtime_error,
+          fmt::format("solve() was stopped: {}.", lost.what())});
+  } catch (const DeviceError& error) {
+    stop({on_error, fmt::format("{}.", error.what())});
+  }
+}
+
+const Buffer& Trial::add(Buffer buffer) {
+  total_bytes_ += buffer.bytes();
+  if (conditions_.sanitized && total_bytes_ > kLargestSanitizedBytes) {
+    too_large_ = true;
+    throw TrialStopped("too large for a sanitizer");
+  }
+  // Each buffer has a poison of its own, so that copying one's guard band to another's shows.
+  buffer.poison = poison_word(static_cast<std::uint32_t>(buffers_.size() + 1) * 0x202);
+  buffer.guard_bytes = conditions_.sanitized ? 0 : Buffer::kGuardBytes;
+  if (conditions_.zero_outputs && !buffer.read_only) {
+    buffer.pattern = Pattern{.element_bytes = static_cast<std::uint32_t>(buffer.element_bytes)};
+  }
+  // Memory that the card lacks is not the learner's fault.
+  use_device(Status::grader_error, [&] {
+    const std::size_t margins = conditions_.sanitized ? 0 : 3 * buffer.guard_bytes;
+    buffer.address =
+        bench_->slot(buffers_.size(), buffer.bytes() + margins, conditions_.sanitized) +
+        buffer.guard_bytes;
+  });
+  use_device(Status::runtime_error, [&] { buffer.prepare(bench_->device()); });
+  return buffers_.emplace_back(std::move(buffer));
+}
+
+void Trial::expect_no_stray_work() {
+  if (bench_->device().settle() == 0) return;
+  stop({Status::rule_broken,
+        "GPU work started after solve() had returned. solve() must launch all of its work itself, "
+        "and leave none to another host thread."});
+}
+
+void Trial::measure(const std::function<Work()>& call) {
+  use_device(Status::runtime_error, [&] {
+    RemoteDevice& device = bench_->device();
+    if (conditions_.cold_cache) device.flush_cache();
+    expect_no_stray_work();
+    device.set_time_limit(conditions_.solve_seconds);
+    const Stopwatch watch;
+    work_ = call();
+    wall_seconds_ = watch.seconds();
+  });
+}
+
+void Trial::copy(const Buffer& to, const Buffer& from) {
+  measure([&] { return bench_->device().copy(to.address, from.address, from.bytes()); });
+}
+
+void Trial::solve(std::span<const std::byte> args) {
+  measure([&] { return bench_->device().solve(conditions_.module, args); });
+  if (conditions_.coverage == Coverage::nothing) return;
+  if (work_.bytes_to_host > std::max(kFreeBytesToHost, total_bytes_ / 8)) {
+    stop({Status::rule_broken,
+          fmt::format("solve() copied {:.1f} MB to the host, of a problem of {:.1f} MB. The answer "
+                      "must be computed on the GPU.",
+                      static_cast<double>(work_.bytes_to_host) / 1e6,
+                      static_cast<double>(total_bytes_) / 1e6)});
+  }
+  use_device(Status::runtime_error, [&] {
+    for (const Buffer& buffer : buffers_) expect_contained(buffer);
+  });
+}
+
+void Trial::expect_contained(const Buffer& buffer) {
+  if (const auto damage = buffer.guard_damage(bench_->device())) {
+    stop({Status::wrong_answer, *damage});
+  }
+  if (!buffer.read_only) return;
+  const bool everything =
+      conditions_.coverage == Coverage::everything && buffer.bytes() <= kChunkBytes;
+  for (const Window window : windows(buffer, 1, everything)) {
+    if (const auto index = buffer.first_change(bench_->device(), window)) {
+      stop({Status::wrong_answer,
+            fmt::format("{}[{}] was changed, but it is an input.", buffer.name, *index)});
+    }
+  }
+}
+
+/// In order and apart. Short of everything: the tail, and a few drawn after solve() has run.
+std::vector<Window> Trial::windows(const Buffer& buffer, std::size_t row_length, bool everything) {
+  if (buffer.count == 0) return {};
+  const std::size_t length =
+      whole_rows(everything ? kChunkBytes / buffer.element_bytes : kWindowElements, row_length);
+  const std::size_t places = (buffer.count + length - 1) / length;
+
+  std::vector<std::size_t> chosen;
+  if (everything || places <= kRandomWindows + 2) {
+    for (std::size_t place = 0; place < places; ++place) chosen.push_back(place);
+  } else {
+    const std::size_t stretch = (places - 2) / kRandomWindows;
+    for (std::size_t i = 0; i < kRandomWindows; ++i) {
+      chosen.push_back((i * stretch) + (draw_bits() % stretch));
+    }
+    chosen.insert(chosen.end(), {places - 2, places - 1});
+  }
+
+  std::vector<Window> found;
+  found.reserve(chosen.size());
+  for (const std::size_t place : chosen) {
+    found.push_back({place * length, std::min(length, buffer.count - (place * length))});
+  }
+  return found;
+}
+
+void Trial::compare(const Buffer& buffer, std::size_t row_length, const Comparison& comparison) {
+  if (conditions_.coverage == Coverage::nothing || failure_ || buffer.count == 0) return;
+  const std::size_t piece = whole_rows(kPieceElements, row_length);
+  Mismatches wrong;
+  std::size_t checked = 0;
+  std::vector<std::byte> got;
+  for (const Window window :
+       windows(buffer, row_length, conditions_.coverage == Coverage::everything)) {
+    use_device(Status::runtime_error, [&] { buffer.download(bench_->device(), window, got); });
+    std::vector<Mismatches> pieces((window.count + piece - 1) / piece);
+    parallel_for(pieces.size(), [&](std::size_t i) {
+      const std::size_t count = std::min(piece, window.count - (i * piece));
+      pieces[i] = comparison(
+          window.first + (i * piece),
+          std::span(got).subspan(i * piece * buffer.element_bytes, count * buffer.element_bytes));
+    });
+    for (const Mismatches& each : pieces) wrong.append(each);
+    checked += window.count;
+  }
+  if (!wrong.empty()) {
+    record({Status::wrong_answer, wrong.explain(buffer.name, checked, buffer.count)});
+  }
+}
+
+std::vector<std::byte> Trial::read(const Buffer& buffer) {
+  std::vector<std::byte> got;
+  use_device(Status::runtime_error,
+             [&] { buffer.download(bench_->device(), {0, buffer.count}, got); });
+  return got;
+}
+
+void Trial::finish() {
+  if (failure_ || too_large_) return;
+  try {
+    use_device(Status::runtime_error, [&] { expect_no_stray_work(); });
+  } catch (const TrialStopped&) {
+    return;  // It is recorded, and there is no test left to stop.
+  }
+}
+
+}  // namespace clinic

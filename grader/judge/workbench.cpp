@@ -1,0 +1,33 @@
+#include "judge/workbench.h"
+
+#include "protocol/remote_device.h"
+#include "support/files.h"
+
+namespace clinic {
+
+Workbench::Workbench(const Command& worker, const OpenOptions& options)
+    : device_(std::make_unique<RemoteDevice>(worker)), session_(device_->open(options)) {}
+
+Workbench::~Workbench() = default;
+
+std::size_t Workbench::load(const std::string& module_file) {
+  const std::string image = read_file(module_file);
+  device_->load(std::as_bytes(std::span(image)));
+  return modules_++;
+}
+
+Address Workbench::slot(std::size_t index, std::size_t bytes, bool exact) {
+  constexpr std::size_t kGranule = std::size_t{2} << 20;
+  if (index >= slots_.size()) slots_.resize(index + 1);
+  Slot& slot = slots_[index];
+  // An empty buffer still gets a real pointer, as it does between guard bands.
+  const std::size_t wanted =
+      exact ? std::max<std::size_t>(bytes, 1) : (bytes + kGranule - 1) / kGranule * kGranule;
+  if (exact ? slot.bytes != wanted : slot.bytes < wanted) {
+    if (slot.bytes > 0) device_->release(std::exchange(slot, {}).address);
+    slot = {device_->allocate(wanted), wanted};
+  }
+  return slot.address;
+}
+
+}  // namespace clinic

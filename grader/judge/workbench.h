@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "protocol/device.h"
+
+namespace clinic {
+
+struct Command;
+class RemoteDevice;
+
+/// A running worker, with device memory that is kept from one problem to the next.
+class Workbench {
+ public:
+  /// Starts the worker and CUDA in it.
+  Workbench(const Command& worker, const OpenOptions& options);
+  Workbench(const Workbench&) = delete;
+  Workbench& operator=(const Workbench&) = delete;
+  ~Workbench();
+
+  /// Returns the module's number.
+  std::size_t load(const std::string& module_file);
+
+  /// Memory for a problem's `index`th buffer: at least `bytes`, or if `exact` not a byte more.
+  Address slot(std::size_t index, std::size_t bytes, bool exact);
+
+  RemoteDevice& device() { return *device_; }
+  [[nodiscard]] const Session& session() const { return session_; }
+
+ private:
+  struct Slot {
+    Address address = 0;
+    std::size_t bytes = 0;
+  };
+
+  std::unique_ptr<RemoteDevice> device_;
+  Session session_;
+  std::size_t modules_ = 0;
+  std::vector<Slot> slots_;
+};
+
+}  // namespace clinic

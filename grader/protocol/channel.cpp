@@ -1,0 +1,84 @@
+#include "protocol/channel.h"
+
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+
+namespace clinic {
+namespace {
+
+/// Copying a JSON value recurses, so depth is bounded on the way in.
+constexpr int kDeepestNesting = 16;
+
+}  // namespace
+
+std::pair<Channel, Descriptor> Channel::open() {
+  std::array<int, 2> ends{};
+  checked(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()),
+          "cannot create a socket pair");
+  return {Channel(Descriptor(ends[0])), Descriptor(ends[1])};
+}
+
+void Channel::allow(double seconds) {
+  since_allowed_ = {};
+  allowed_seconds_ = seconds;
+}
+
+void Channel::send(const Json& message) {
+  const std::string text = dump(message);
+  const auto length = static_cast<std::uint32_t>(text.size());
+  const std::string frame =
+      std::string(reinterpret_cast<const char*>(&length), sizeof length) + text;
+  send_bytes(std::as_bytes(std::span(frame)));
+}
+
+Json Channel::receive() {
+  std::uint32_t length = 0;
+  receive_bytes(std::as_writable_bytes(std::span(&length, 1)));
+  if (length > kLongestMessage) throw ChannelError("a message is too long");
+  std::string text(length, '\0');
+  receive_bytes(std::as_writable_bytes(std::span(text)));
+  const auto bound_depth = [](int depth, Json::parse_event_t, const Json&) {
+    if (depth > kDeepestNesting) throw ChannelError("a message is nested too deeply");
+    return true;
+  };
+  Json message = Json::parse(text, bound_depth, false);
+  if (!message.is_object()) throw ChannelError("a message is not a JSON object");
+  return message;
+}
+
+void Channel::send_bytes(std::span<const std::byte> bytes) {
+  while (!bytes.empty()) {
+    const auto sent =
+        ::send(socket_.get(), bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+    bytes = bytes.subspan(progress(sent, POLLOUT));
+  }
+}
+
+void Channel::receive_bytes(std::span<std::byte> bytes) {
+  while (!bytes.empty()) {
+    const auto received = ::recv(socket_.get(), bytes.data(), bytes.size(), MSG_DONTWAIT);
+    bytes = bytes.subspan(progress(received, POLLIN));
+  }
+}
+
+void Channel::hang_up() { ::shutdown(socket_.get(), SHUT_RDWR); }
+
+std::size_t Channel::progress(ssize_t transferred, short awaited_event) {
+  if (transferred > 0) return static_cast<std::size_t>(transferred);
+  if (transferred == 0 || (errno != EAGAIN && errno != EINTR)) throw ChannelClosed();
+  int milliseconds = -1;
+  if (allowed_seconds_) {
+    const double left = *allowed_seconds_ - since_allowed_.seconds();
+    if (left <= 0) throw ChannelTimeout();
+    milliseconds = static_cast<int>(std::ceil(left * 1e3));
+  }
+  pollfd watched{socket_.get(), awaited_event, 0};
+  ::poll(&watched, 1, milliseconds);
+  return 0;
+}
+
+}  // namespace clinic

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "protocol/pattern.h"
+
+namespace clinic {
+
+/// A device pointer, which to the judge is only a number.
+using Address = std::uint64_t;
+
+/// The GPU at hand.
+struct Card {
+  std::string name;
+  std::string uuid;
+  std::string driver;
+  int architecture = 0;  ///< 90 for sm_90.
+  std::size_t multiprocessors = 0;
+  std::size_t l2_bytes = 0;
+  std::size_t memory_bytes = 0;
+  int runtime_major = 0;  ///< The CUDA runtime that the worker was built against.
+  bool one_process_only = false;
+};
+
+struct OpenOptions {
+  bool trace = true;  ///< Off under compute-sanitizer, which cannot share a process with CUPTI.
+  std::size_t heap_bytes = 0;  ///< The in-kernel malloc heap; 0 keeps CUDA's default.
+};
+
+struct Session {
+  bool traced = false;  ///< If not, times are synchronised wall times and launches are unknown.
+  std::size_t free_bytes = 0;
+};
+
+struct Launch {
+  std::string kernel;
+  std::array<int, 3> grid{};
+  std::array<int, 3> block{};
+  int registers = 0;
+  std::size_t shared_bytes = 0;
+  std::size_t local_bytes = 0;  ///< For each thread.
+};
+
+/// What the GPU did during one call.
+struct Work {
+  double gpu_seconds = 0;  ///< How long any of it was running.
+  std::size_t launch_count = 0;
+  std::vector<Launch> launches;  ///< The first few.
+  std::size_t bytes_to_host = 0;
+};
+
+/// A verb failed, and the worker said why.
+struct DeviceError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The verbs of a worker. It knows no lesson: `Args` is bytes and pointers are numbers.
+class Device {
+ public:
+  Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  /// The only verb that may come before open().
+  virtual Card describe() = 0;
+  virtual Session open(const OpenOptions& options) = 0;
+
+  /// Loads a shared object that defines solve(). Modules are numbered from 0 as they come.
+  virtual void load(std::span<const std::byte> image) = 0;
+
+  virtual Address allocate(std::size_t bytes) = 0;
+  virtual void release(Address address) = 0;
+  virtual void fill(Address address, std::size_t count, const Pattern& pattern) = 0;
+  virtual void upload(Address address, std::span<const std::byte> bytes) = 0;
+  virtual void download(Address address, std::span<std::byte> bytes) = 0;
+
+  /// Waits for the device, and counts the modules' GPU operations since solve() last returned.
+  virtual std::size_t settle() = 0;
+  /// Leaves none of the buffers' data in the L2 cache.
+  virtual void flush_cache() = 0;
+
+  /// Calls a module's solve() and waits for all that it started, on any stream.
+  virtual Work solve(std::size_t module, std::span<const std::byte> args) = 0;
+  /// A timed device-to-device copy: the card's bandwidth ceiling.
+  virtual Work copy(Address to, Address from, std::size_t bytes) = 0;
+  /// The share of a few milliseconds during which the GPU ran other processes instead of ours.
+  virtual double stolen_share() = 0;
+};
+
+}  // namespace clinic

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "protocol/device.h"
+#include "support/json.h"
+
+// A request is {"verb": ..., its arguments}; the answer is {"value": ...} or {"error": "why"}.
+// A request with "sends" is followed by that many raw bytes, and so is the answer to "download".
+
+namespace clinic {
+
+CLINIC_JSON(Pattern, kind, element_bytes, key, low, width)
+CLINIC_JSON(Card, name, uuid, driver, architecture, multiprocessors, l2_bytes, memory_bytes,
+            runtime_major, one_process_only)
+CLINIC_JSON(OpenOptions, trace, heap_bytes)
+CLINIC_JSON(Session, traced, free_bytes)
+CLINIC_JSON(Launch, kernel, grid, block, registers, shared_bytes, local_bytes)
+CLINIC_JSON(Work, gpu_seconds, launch_count, launches, bytes_to_host)
+
+}  // namespace clinic

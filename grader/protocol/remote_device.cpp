@@ -1,0 +1,90 @@
+#include "protocol/remote_device.h"
+
+#include <fmt/core.h>
+
+#include "protocol/messages.h"
+
+namespace clinic {
+namespace {
+
+constexpr double kExitSeconds = 10;
+
+}  // namespace
+
+void RemoteDevice::lose(const std::string& how, bool timed_out) {
+  process_.kill();
+  channel_.hang_up();
+  throw WorkerLost(how, timed_out);
+}
+
+template <class Value>
+Value RemoteDevice::call(Json request, std::span<const std::byte> sent,
+                         std::span<std::byte> received) {
+  try {
+    request["sends"] = sent.size();
+    channel_.allow(time_limit_);
+    channel_.send(request);
+    channel_.send_bytes(sent);
+    const Json answer = channel_.receive();
+    if (answer.contains("error")) throw DeviceError(answer["error"].get<std::string>());
+    channel_.receive_bytes(received);
+    return answer.at("value").get<Value>();
+  } catch (const ChannelTimeout&) {
+    lose(fmt::format("it did not finish within {:.3g} s", time_limit_), true);
+  } catch (const ChannelClosed&) {
+    lose("the process " + process_.wait(kExitSeconds).describe(), false);
+  } catch (const ChannelError& error) {
+    lose(fmt::format("the process garbled its channel to the judge ({})", error.what()), false);
+  } catch (const Json::exception&) {
+    lose("the process garbled its channel to the judge (an answer has the wrong form)", false);
+  }
+}
+
+Card RemoteDevice::describe() { return call<Card>({{"verb", "describe"}}); }
+
+Session RemoteDevice::open(const OpenOptions& options) {
+  return call<Session>({{"verb", "open"}, {"options", options}});
+}
+
+void RemoteDevice::load(std::span<const std::byte> image) { call({{"verb", "load"}}, image); }
+
+Address RemoteDevice::allocate(std::size_t bytes) {
+  return call<Address>({{"verb", "allocate"}, {"bytes", bytes}});
+}
+
+void RemoteDevice::release(Address address) { call({{"verb", "release"}, {"address", address}}); }
+
+void RemoteDevice::fill(Address address, std::size_t count, const Pattern& pattern) {
+  call({{"verb", "fill"}, {"address", address}, {"count", count}, {"pattern", pattern}});
+}
+
+void RemoteDevice::upload(Address address, std::span<const std::byte> bytes) {
+  call({{"verb", "upload"}, {"address", address}}, bytes);
+}
+
+void RemoteDevice::download(Address address, std::span<std::byte> bytes) {
+  call({{"verb", "download"}, {"address", address}, {"bytes", bytes.size()}}, {}, bytes);
+}
+
+std::size_t RemoteDevice::settle() { return call<std::size_t>({{"verb", "settle"}}); }
+
+void RemoteDevice::flush_cache() { call({{"verb", "flush_cache"}}); }
+
+Work RemoteDevice::solve(std::size_t module, std::span<const std::byte> args) {
+  return call<Work>({{"verb", "solve"}, {"module", module}}, args);
+}
+
+Work RemoteDevice::copy(Address to, Address from, std::size_t bytes) {
+  return call<Work>({{"verb", "copy"}, {"address", to}, {"from", from}, {"bytes", bytes}});
+}
+
+double RemoteDevice::stolen_share() { return call<double>({{"verb", "stolen_share"}}); }
+
+void RemoteDevice::mute() { call({{"verb", "mute"}}); }
+
+Outcome RemoteDevice::finish() {
+  channel_.hang_up();
+  return process_.wait(kExitSeconds);
+}
+
+}  // namespace clinic

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+
+#include "protocol/channel.h"
+#include "protocol/device.h"
+#include "sandbox/process.h"
+
+namespace clinic {
+
+/// The worker died, hung or talked nonsense, and has been stopped.
+struct WorkerLost : DeviceError {
+  WorkerLost(const std::string& how, bool hung) : DeviceError(how), timed_out(hung) {}
+  bool timed_out;
+};
+
+/// Starts a worker, and offers its verbs. Nothing that the worker sends is taken on trust.
+class RemoteDevice final : public Device {
+ public:
+  explicit RemoteDevice(const Command& worker) : RemoteDevice(worker, Channel::open()) {}
+
+  Card describe() override;
+  Session open(const OpenOptions& options) override;
+  void load(std::span<const std::byte> image) override;
+  Address allocate(std::size_t bytes) override;
+  void release(Address address) override;
+  void fill(Address address, std::size_t count, const Pattern& pattern) override;
+  void upload(Address address, std::span<const std::byte> bytes) override;
+  void download(Address address, std::span<std::byte> bytes) override;
+  std::size_t settle() override;
+  void flush_cache() override;
+  Work solve(std::size_t module, std::span<const std::byte> args) override;
+  Work copy(Address to, Address from, std::size_t bytes) override;
+  double stolen_share() override;
+
+  /// From now on the modules' prints are dropped before they are even formatted.
+  void mute();
+
+  /// How long each verb may take.
+  void set_time_limit(double seconds) { time_limit_ = seconds; }
+
+  /// Lets the worker end by itself, as compute-sanitizer needs in order to finish its log.
+  Outcome finish();
+
+  Process& process() { return process_; }
+
+ private:
+  RemoteDevice(const Command& worker, std::pair<Channel, Descriptor> ends)
+      : channel_(std::move(ends.first)), process_(worker, std::move(ends.second)) {}
+
+  template <class Value = std::nullptr_t>
+  Value call(Json request, std::span<const std::byte> sent = {},
+             std::span<std::byte> received = {});
+  [[noreturn]] void lose(const std::string& how, bool timed_out);
+
+  Channel channel_;
+  Process process_;
+  double time_limit_ = 60;
+};
+
+}  // namespace clinic

@@ -1,0 +1,51 @@
+#include "report/console.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+
+#include "support/files.h"
+#include "support/text.h"
+
+namespace clinic {
+namespace {
+
+bool is_capable_terminal(int descriptor) {
+  return ::isatty(descriptor) != 0 && environment("TERM") != "dumb";
+}
+
+}  // namespace
+
+Style Style::for_standard_output() {
+  Style style;
+  style.colour = is_capable_terminal(STDOUT_FILENO) && environment("NO_COLOR").empty();
+  if (auto launcher = environment("KERNEL_CLINIC_COMMAND"); !launcher.empty()) {
+    style.command = std::move(launcher);
+  }
+  return style;
+}
+
+std::string Style::paint(Tone tone, std::string_view text) const {
+  constexpr std::array kCodes{"1;32", "1;33", "1;31", "1", "2"};
+  if (!colour) return std::string(text);
+  return fmt::format("\x1b[{}m{}\x1b[0m", kCodes.at(static_cast<std::size_t>(tone)), text);
+}
+
+void StatusLine::show(std::string_view text) {
+  if (!is_capable_terminal(STDERR_FILENO)) return;
+  std::fflush(stdout);
+  std::fputs("\r\x1b[K", stderr);
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+std::string indented(std::string_view text, int spaces) {
+  std::string block;
+  for (const std::string& line : lines_of(printable(text))) {
+    block += fmt::format("{:{}}{}\n", "", spaces, line);
+  }
+  return block;
+}
+
+}  // namespace clinic

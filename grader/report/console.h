@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace clinic {
+
+enum class Tone : std::uint8_t { good, warning, bad, strong, faint };
+
+/// How text is dressed for whoever reads it.
+struct Style {
+  bool colour = false;
+  std::string command = "grader";  ///< How the reader starts the grader.
+
+  /// Colour only on a terminal, and never with NO_COLOR.
+  static Style for_standard_output();
+
+  [[nodiscard]] std::string paint(Tone tone, std::string_view text) const;
+};
+
+/// A line on standard error that says what is going on, and is wiped. Only on a terminal.
+class StatusLine {
+ public:
+  StatusLine() = default;
+  StatusLine(const StatusLine&) = delete;
+  StatusLine& operator=(const StatusLine&) = delete;
+  ~StatusLine() { show(""); }
+
+  static void show(std::string_view text);
+};
+
+/// Text that may be a learner's, made printable, with each line indented.
+std::string indented(std::string_view text, int spaces);
+
+}  // namespace clinic

@@ -1,0 +1,183 @@
+#include "sandbox/process.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+
+#include "sandbox/process_tree.h"
+#include "support/clock.h"
+
+namespace clinic {
+namespace {
+
+using Ending = Outcome::Ending;
+
+constexpr double kInspectionSeconds = 0.02;
+constexpr std::string_view kOutputCut = "\n[more output was dropped]\n";
+
+std::vector<char*> pointers_to(std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (std::string& text : strings) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+pid_t spawn(Command command, int output, int channel) {
+  std::vector<std::string> variables;
+  variables.reserve(command.environment.size());
+  for (const auto& [name, value] : command.environment) {
+    variables.push_back(fmt::format("{}={}", name, value));
+  }
+  const auto argv = pointers_to(command.arguments);
+  const auto envp = pointers_to(variables);
+  const std::string complaint = fmt::format("cannot start {}\n", command.arguments.front());
+  const rlimit no_core{0, 0};
+  const rlimit file_size{command.limits.file_bytes, command.limits.file_bytes};
+  const pid_t parent = ::getpid();
+
+  const pid_t child = checked(::fork(), "cannot start a process");
+  if (child != 0) return child;
+
+  // Other threads may hold locks, so from here on only system calls are safe.
+  ::setsid();
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (::getppid() != parent) ::_exit(127);
+  ::setrlimit(RLIMIT_CORE, &no_core);
+  ::setrlimit(RLIMIT_FSIZE, &file_size);
+  ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  ::dup2(output, STDOUT_FILENO);
+  ::dup2(output, STDERR_FILENO);
+  if (channel >= 0) {
+    ::dup2(channel, kChannelDescriptor);
+    ::fcntl(kChannelDescriptor, F_SETFD, 0);
+  }
+  if (::chdir(command.folder.c_str()) == 0) ::execve(argv[0], argv.data(), envp.data());
+  [[maybe_unused]] const auto written = ::write(STDERR_FILENO, complaint.data(), complaint.size());
+  ::_exit(127);
+}
+
+/// Leaves the child unreaped, so that its process id cannot be reused while we still signal it.
+bool has_ended(pid_t child) {
+  siginfo_t info{};
+  ::waitid(P_PID, static_cast<id_t>(child), &info, WEXITED | WNOHANG | WNOWAIT);
+  return info.si_pid != 0;
+}
+
+std::optional<Ending> broken_limit(const Limits& limits, const TreeUsage& usage, double seconds) {
+  if (usage.resident_bytes > limits.memory_bytes) return Ending::out_of_memory;
+  if (usage.tasks > limits.tasks) return Ending::too_many_tasks;
+  if (limits.seconds && seconds > *limits.seconds) return Ending::timed_out;
+  return std::nullopt;
+}
+
+Outcome reap(pid_t child) {
+  int status = 0;
+  ::waitpid(child, &status, 0);
+  if (WIFSIGNALED(status)) return {Ending::signalled, WTERMSIG(status), {}};
+  // bubblewrap and shells pass a signal on as 128 plus its number.
+  const int code = WEXITSTATUS(status);
+  if (code > 128 && code <= 128 + SIGSYS) return {Ending::signalled, code - 128, {}};
+  return {Ending::exited, code, {}};
+}
+
+}  // namespace
+
+std::string Outcome::describe() const {
+  switch (ending) {
+    case Ending::exited:
+      return fmt::format("exited with status {}", code);
+    case Ending::signalled:
+      return fmt::format("was killed by a signal ({})", ::strsignal(code));
+    case Ending::timed_out:
+      return "ran past its time limit";
+    case Ending::out_of_memory:
+      return "used more host memory than its limit";
+    case Ending::too_many_tasks:
+      return "started more processes and threads than its limit";
+  }
+  return {};
+}
+
+// The child is forked on the supervising thread, because its death signal follows that thread.
+Process::Process(Command command, Descriptor channel)
+    : command_(std::move(command)),
+      outcome_(std::async(std::launch::async, &Process::supervise, this, std::move(channel))) {}
+
+Process::~Process() {
+  kill();
+  outcome_.wait();
+}
+
+const Outcome& Process::wait(double seconds) {
+  if (outcome_.wait_for(std::chrono::duration<double>(seconds)) != std::future_status::ready) {
+    kill();
+  }
+  return wait();
+}
+
+std::string Process::output() {
+  drain_output();
+  const std::scoped_lock lock(output_mutex_);
+  const std::size_t limit = command_.limits.output_bytes;
+  return output_.size() > limit ? output_.substr(0, limit).append(kOutputCut) : output_;
+}
+
+/// Returns false once every writer has closed the pipe.
+bool Process::drain_output() {
+  const std::scoped_lock lock(output_mutex_);
+  std::array<char, 65536> block{};
+  const ssize_t count = ::read(output_pipe_.get(), block.data(), block.size());
+  if (count > 0 && output_.size() <= command_.limits.output_bytes) {
+    output_.append(block.data(), static_cast<std::size_t>(count));
+  }
+  return count != 0;
+}
+
+Outcome Process::supervise(Descriptor channel) {
+  std::array<int, 2> ends{};
+  checked(::pipe2(ends.data(), O_CLOEXEC), "cannot create a pipe");
+  ::fcntl(ends[0], F_SETFL, O_NONBLOCK);
+  {
+    const std::scoped_lock lock(output_mutex_);
+    output_pipe_ = Descriptor(ends[0]);
+  }
+  const pid_t child = spawn(command_, Descriptor(ends[1]).get(), channel.get());
+  Descriptor{std::move(channel)};
+
+  const Stopwatch watch;
+  double next_inspection = kInspectionSeconds;
+  std::optional<Ending> broken;
+  pollfd watched{ends[0], POLLIN, 0};
+  while (!broken && !kill_requested_ && !has_ended(child)) {
+    if (::poll(&watched, 1, 2) > 0 && !drain_output()) watched.fd = -1;
+    if (watch.seconds() < next_inspection) continue;
+    broken = broken_limit(command_.limits, measure_tree(child), watch.seconds());
+    next_inspection = watch.seconds() + kInspectionSeconds;
+  }
+  kill_tree(child);
+
+  Outcome outcome = reap(child);
+  outcome.ending = broken.value_or(outcome.ending);
+  outcome.output = output();
+  return outcome;
+}
+
+Outcome run(Command command) { return Process(std::move(command)).wait(); }
+
+std::map<std::string, std::string> inherit(const std::vector<const char*>& names) {
+  std::map<std::string, std::string> variables;
+  for (const char* name : names) {
+    if (const char* value = std::getenv(name)) variables[name] = value;
+  }
+  return variables;
+}
+
+}  // namespace clinic

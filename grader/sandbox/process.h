@@ -1,0 +1,89 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <future>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/descriptor.h"
+#include "support/json.h"
+
+namespace clinic {
+
+/// What a process and all its descendants may use together.
+struct Limits {
+  std::optional<double> seconds;
+  /// Resident memory. An address-space limit would break CUDA, which reserves terabytes.
+  std::size_t memory_bytes = std::size_t{4} << 30;
+  std::size_t output_bytes = 8192;  ///< Output past this is read and dropped.
+  std::size_t tasks = 512;          ///< Processes and threads.
+  std::size_t file_bytes = std::size_t{1} << 30;
+};
+CLINIC_JSON(Limits, seconds, memory_bytes, output_bytes, tasks, file_bytes)
+
+struct Command {
+  std::vector<std::string> arguments;              ///< The first is the program's full path.
+  std::map<std::string, std::string> environment;  ///< All of it: nothing is inherited.
+  std::string folder = "/";
+  Limits limits;
+};
+CLINIC_JSON(Command, arguments, environment, folder, limits)
+
+struct Outcome {
+  enum class Ending : std::uint8_t { exited, signalled, timed_out, out_of_memory, too_many_tasks };
+
+  Ending ending = Ending::exited;
+  int code = 0;        ///< The exit status or the signal.
+  std::string output;  ///< Standard output and error together.
+
+  [[nodiscard]] bool succeeded() const { return ending == Ending::exited && code == 0; }
+  /// A predicate such as "was killed by a signal (Segmentation fault)".
+  [[nodiscard]] std::string describe() const;
+};
+
+/// The descriptor on which a child finds its end of a channel.
+constexpr int kChannelDescriptor = 3;
+
+/// The one way to start a program. It holds the program to its limits, and neither the program nor
+/// its children outlive this object or this process.
+class Process {
+ public:
+  explicit Process(Command command, Descriptor channel = {});
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  /// Asks for the kill, and returns at once.
+  void kill() { kill_requested_ = true; }
+
+  /// Waits until every process is gone, and so has let go of the GPU.
+  const Outcome& wait() { return outcome_.get(); }
+
+  /// Waits at most this long, and kills what is still running then.
+  const Outcome& wait(double seconds);
+
+  /// What has been printed so far.
+  [[nodiscard]] std::string output();
+
+ private:
+  Outcome supervise(Descriptor channel);
+  bool drain_output();
+
+  Command command_;
+  std::atomic<bool> kill_requested_ = false;
+  std::mutex output_mutex_;
+  Descriptor output_pipe_;
+  std::string output_;
+  std::shared_future<Outcome> outcome_;
+};
+
+Outcome run(Command command);
+
+/// These variables of our own environment, where they are set.
+std::map<std::string, std::string> inherit(const std::vector<const char*>& names);
+
+}  // namespace clinic

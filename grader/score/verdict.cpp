@@ -1,0 +1,153 @@
+#include "score/verdict.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "score/score.h"
+#include "support/text.h"
+
+namespace clinic {
+namespace {
+
+constexpr double kStarMargin = 1.05;
+// Reads alone run a little faster than a copy, and the last writes may stay in L2.
+constexpr double kSuspiciousShareOfFloor = 0.8;
+constexpr double kImpossibleShareOfFloor = 0.5;
+constexpr double kSuspiciousShareOfReference = 0.67;
+
+/// A speedup, and the factor by which it may be off in either direction.
+struct Speedup {
+  double value;
+  double doubt;
+
+  [[nodiscard]] bool may_cross(double boundary, double boundary_doubt = 1) const {
+    const double both = doubt * boundary_doubt;
+    return both > 1 + kSufficientPrecision && value / both < boundary && boundary <= value * both;
+  }
+};
+
+/// Another process's time slices land in a long kernel and often miss a short one, so stolen time
+/// distorts a speedup as far as the two kernels differ in length.
+Speedup speedup_of(const Measurement& kernel, const Timing& timing) {
+  const double value = timing.baseline.seconds / kernel.seconds;
+  const double distortion = timing.stolen_share * (1 - std::min(value, 1 / value));
+  return {value, 1 + std::hypot(kernel.precision, timing.baseline.precision) + distortion};
+}
+
+const Measurement* peer(const Timing& timing, const char* name) {
+  const auto found = timing.peers.find(name);
+  return found == timing.peers.end() ? nullptr : &found->second;
+}
+
+/// What the problem's bytes take at copy speed, unless the reference shows that less will do.
+double floor_seconds(const Timing& timing) {
+  const double floor = timing.bytes / timing.copy_bytes_per_second;
+  const Measurement* reference = peer(timing, Timing::kReference);
+  return reference != nullptr ? std::min(floor, reference->seconds) : floor;
+}
+
+Failure inconclusive(const Timing& timing) {
+  if (timing.stolen_share > kSufficientPrecision) {
+    return {Status::inconclusive,
+            fmt::format("Your kernel is right, but another process took {:.0f}% of the GPU's time, "
+                        "so it could not be timed fairly. Check again when the GPU is free; "
+                        "nvidia-smi shows who is using it.",
+                        100 * timing.stolen_share)};
+  }
+  return {Status::inconclusive,
+          fmt::format("Your kernel is right, but the times would not settle (yours ± {:.1f}%, the "
+                      "baseline's ± {:.1f}%). The likely cause is a GPU that is changing its "
+                      "clocks: plug a laptop in, let it cool, and check again.",
+                      100 * timing.learner.precision, 100 * timing.baseline.precision)};
+}
+
+std::optional<Failure> untrustworthy(const Timing& timing) {
+  if (timing.stolen_share > kWorstDisturbance) return inconclusive(timing);
+  if (timing.host_seconds > timing.host_allowance) {
+    return Failure{
+        Status::rule_broken,
+        fmt::format("solve() took {} beyond the {} for which the GPU was seen working, and {} is "
+                    "allowed. The work belongs on the GPU: solve() should launch it, and not "
+                    "compute or sleep on the host.",
+                    format_seconds(timing.host_seconds), format_seconds(timing.learner.seconds),
+                    format_seconds(timing.host_allowance))};
+  }
+  if (timing.learner.seconds <= kImpossibleShareOfFloor * floor_seconds(timing)) {
+    return Failure{
+        Status::rule_broken,
+        fmt::format("The GPU was seen working for {}, but this card needs about {} just to move "
+                    "the data. Some of the work was hidden from the timer.",
+                    format_seconds(timing.learner.seconds), format_seconds(floor_seconds(timing)))};
+  }
+  return std::nullopt;
+}
+
+void annotate(Result& result, const Timing& timing) {
+  if (timing.learner.seconds < kSuspiciousShareOfFloor * floor_seconds(timing)) {
+    result.flags.emplace_back("beats_floor");
+  }
+  if (const Measurement* reference = peer(timing, Timing::kReference)) {
+    result.star = result.status == Status::passed &&
+                  timing.learner.seconds <= kStarMargin * reference->seconds;
+    if (timing.learner.seconds < kSuspiciousShareOfReference * reference->seconds) {
+      result.flags.emplace_back("beats_reference");
+    }
+  }
+  if (!result.calibrated) {
+    result.notes.emplace_back(
+        "The target is uncalibrated: without the plain cure, it cannot be fitted to this GPU.");
+  }
+  if (timing.approximate) {
+    result.notes.emplace_back(
+        "Times are approximate: CUPTI does not work here, so they are wall times and include "
+        "launching.");
+  }
+}
+
+}  // namespace
+
+void decide(Result& result, const Timing& timing, double threshold) {
+  result.timing = timing;
+  if (const auto failure = untrustworthy(timing)) return result.fail(*failure);
+
+  const Speedup speedup = speedup_of(timing.learner, timing);
+  double target = threshold;
+  double target_doubt = 1;
+  if (const Measurement* plain_cure = peer(timing, Timing::kPlainCure)) {
+    const Speedup plain = speedup_of(*plain_cure, timing);
+    if (plain.may_cross(kLeastEffect)) return result.fail(inconclusive(timing));
+    result.calibrated = true;
+    if (plain.value < kLeastEffect) {
+      result.status = Status::passed;
+      result.score = result.points;
+      result.speedup = speedup.value;
+      result.flags.emplace_back("no_effect");
+      result.message = fmt::format(
+          "Correct. On this GPU the lesson's cure itself gains only {}, so only correctness "
+          "is graded.",
+          format_speedup(plain.value));
+      return annotate(result, timing);
+    }
+    target = target_for(threshold, plain.value);
+    target_doubt = target / target_for(threshold, plain.value / plain.doubt);
+  }
+
+  const bool earns_partial_credit = speedup.value >= kLeastSpeedup && speedup.value < target;
+  if (speedup.may_cross(target, target_doubt) || speedup.may_cross(kLeastSpeedup) ||
+      (earns_partial_credit && speedup.doubt > 1 + kWorstDisturbance)) {
+    return result.fail(inconclusive(timing));
+  }
+
+  const double credit = credit_for(speedup.value, target);
+  result.status = credit == 1 ? Status::passed : Status::too_slow;
+  result.score = result.points * credit;
+  result.speedup = speedup.value;
+  result.target = target;
+  result.message = fmt::format("Correct, and {} as fast as the baseline; {} is needed.",
+                               format_speedup(speedup.value), format_speedup(target));
+  annotate(result, timing);
+}
+
+}  // namespace clinic

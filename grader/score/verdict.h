@@ -1,0 +1,16 @@
+#pragma once
+
+#include "score/result.h"
+
+namespace clinic {
+
+/// Times known this well decide, however near the target they fall.
+constexpr double kSufficientPrecision = 0.02;
+/// Past this share of stolen time or of noise, nothing is decided.
+constexpr double kWorstDisturbance = 0.15;
+
+/// Gives a correct kernel its status, speedup, target and score. It reads only its arguments and
+/// `result.points`, so a stored result can be scored again with no GPU.
+void decide(Result& result, const Timing& timing, double threshold);
+
+}  // namespace clinic

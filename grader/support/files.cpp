@@ -1,0 +1,97 @@
+#include "support/files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <random>
+#include <sstream>
+
+#include "support/descriptor.h"
+
+namespace clinic {
+
+std::string read_file(const fs::path& path, std::size_t most_bytes) {
+  const std::string action = "cannot read " + path.string();
+  const Descriptor file(checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC), action));
+  std::string contents;
+  std::array<char, 65536> block{};
+  while (const auto count = checked(::read(file.get(), block.data(), block.size()), action)) {
+    contents.append(block.data(), static_cast<std::size_t>(count));
+    if (contents.size() >= most_bytes) return contents.substr(0, most_bytes);
+  }
+  return contents;
+}
+
+void write_file(const fs::path& path, std::string_view contents) {
+  const std::string action = "cannot write " + path.string();
+  fs::create_directories(fs::absolute(path).parent_path());
+  const std::string draft = fmt::format("{}.{:08x}.tmp", path.string(), std::random_device()());
+  const Descriptor file(
+      checked(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), action));
+  try {
+    while (!contents.empty()) {
+      const auto count = checked(::write(file.get(), contents.data(), contents.size()), action);
+      contents.remove_prefix(static_cast<std::size_t>(count));
+    }
+    checked(::fsync(file.get()), action);
+    fs::rename(draft, path);
+  } catch (...) {
+    ::unlink(draft.c_str());
+    throw;
+  }
+}
+
+std::vector<fs::path> sorted_entries(const fs::path& folder) {
+  if (!fs::is_directory(folder)) return {};
+  std::vector<fs::path> entries(fs::directory_iterator(folder), {});
+  std::ranges::sort(entries);
+  return entries;
+}
+
+bool is_inside(const fs::path& path, const fs::path& folder) {
+  const fs::path relative = fs::relative(fs::absolute(path), fs::absolute(folder));
+  return !relative.empty() && *relative.begin() != "..";
+}
+
+std::string shown_path(const fs::path& path) {
+  const fs::path whole = fs::absolute(path);
+  return is_inside(whole, fs::current_path()) ? fs::relative(whole) : whole;
+}
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::vector<fs::path> folders_in(const char* variable) {
+  std::vector<fs::path> folders;
+  std::istringstream list(environment(variable));
+  for (std::string folder; std::getline(list, folder, ':');) {
+    if (folder.starts_with('/')) folders.emplace_back(folder);
+  }
+  return folders;
+}
+
+std::optional<fs::path> find_program(std::string_view name, const std::vector<fs::path>& folders) {
+  for (const fs::path& folder : folders) {
+    fs::path candidate = folder / name;
+    if (::access(candidate.c_str(), X_OK) == 0 && !fs::is_directory(candidate)) return candidate;
+  }
+  return std::nullopt;
+}
+
+ScratchFolder::ScratchFolder() {
+  std::string pattern = fs::canonical(fs::temp_directory_path()) / "kernel-clinic-XXXXXX";
+  checked(::mkdtemp(pattern.data()) != nullptr ? 0 : -1, "cannot create " + pattern);
+  path_ = pattern;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace clinic

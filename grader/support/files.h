@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clinic {
+
+namespace fs = std::filesystem;
+
+std::string read_file(const fs::path& path, std::size_t most_bytes = std::string::npos);
+
+/// Replaces the file in one step, so that no reader and no kill ever meets half of it.
+void write_file(const fs::path& path, std::string_view contents);
+
+/// A folder's entries in name order; none if the folder does not exist.
+std::vector<fs::path> sorted_entries(const fs::path& folder);
+
+/// Whether `path` is `folder` or lies below it, once links and `..` are resolved.
+bool is_inside(const fs::path& path, const fs::path& folder);
+
+/// A path as its user would type it: relative if it lies below the working folder.
+std::string shown_path(const fs::path& path);
+
+/// An environment variable's value, or "" if it is unset.
+std::string environment(const char* name);
+
+/// The absolute folders that a variable such as PATH lists.
+std::vector<fs::path> folders_in(const char* variable);
+
+std::optional<fs::path> find_program(std::string_view name, const std::vector<fs::path>& folders);
+
+/// A private temporary folder, removed with its contents.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+}  // namespace clinic

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clinic {
+
+/// Valid UTF-8 in which control characters, but for newline and tab, are spelled out as `\x1b`,
+/// so that a learner's text cannot steer a terminal.
+std::string printable(std::string_view bytes);
+
+/// The lines of `text`, without their line ends.
+std::vector<std::string> lines_of(std::string_view text);
+
+std::string_view trimmed(std::string_view text);
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
+
+/// "1 element", "3 elements".
+std::string counted(std::size_t count, std::string_view noun);
+
+/// Three significant digits in the handiest unit: "87.1 us", "1.21 ms".
+std::string format_seconds(double seconds);
+
+/// "1.45x", "17.2x", "512x".
+std::string format_speedup(double speedup);
+
+}  // namespace clinic

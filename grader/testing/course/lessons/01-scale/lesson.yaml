@@ -1,0 +1,3 @@
+title: Scale
+points: 10
+threshold: 8

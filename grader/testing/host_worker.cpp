@@ -1,0 +1,86 @@
+// A worker over host memory, by which the grader and the judge are tested with no GPU. Its modules
+// are plain host code, and they say through global variables what a GPU would have recorded.
+
+#include <cstdlib>
+#include <cstring>
+
+#include "worker/modules.h"
+#include "worker/serve.h"
+
+namespace clinic {
+namespace {
+
+constexpr double kCopyBytesPerSecond = 1e11;
+
+void* pointer(Address address) {
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+class HostDevice final : public Device {
+ public:
+  Card describe() override {
+    if (std::getenv("CUDA_VISIBLE_DEVICES") != nullptr) throw DeviceError("no GPU is visible");
+    return {.name = "Host memory",
+            .uuid = "host-" + std::to_string(::getuid()),
+            .driver = "none",
+            .architecture = 75,
+            .multiprocessors = 1,
+            .runtime_major = CLINIC_CUDA_MAJOR};
+  }
+  Session open(const OpenOptions& options) override {
+    return {.traced = options.trace, .free_bytes = std::size_t{5} << 20};
+  }
+  void load(std::span<const std::byte> image) override {
+    modules_.load(image);
+    loaded_ = true;
+  }
+
+  Address allocate(std::size_t bytes) override {
+    return reinterpret_cast<Address>(std::aligned_alloc(256, (bytes + 255) / 256 * 256));
+  }
+  void release(Address address) override { std::free(pointer(address)); }
+  void fill(Address address, std::size_t count, const Pattern& pattern) override {
+    for (std::size_t i = 0; i < count; ++i) pattern.store(pointer(address), i);
+  }
+  void upload(Address address, std::span<const std::byte> bytes) override {
+    std::memcpy(pointer(address), bytes.data(), bytes.size());
+  }
+  void download(Address address, std::span<std::byte> bytes) override {
+    std::memcpy(bytes.data(), pointer(address), bytes.size());
+  }
+
+  std::size_t settle() override { return static_cast<std::size_t>(told(0, "stray_operations")); }
+  void flush_cache() override {}
+
+  Work solve(std::size_t module, std::span<const std::byte> args) override {
+    modules_.solve(module, args, nullptr);
+    Work work;
+    work.gpu_seconds = told(module, "gpu_seconds");
+    work.bytes_to_host = static_cast<std::size_t>(told(module, "bytes_to_host"));
+    return work;
+  }
+  Work copy(Address to, Address from, std::size_t bytes) override {
+    std::memcpy(pointer(to), pointer(from), bytes);
+    Work work;
+    work.gpu_seconds = 2 * static_cast<double>(bytes) / kCopyBytesPerSecond;
+    return work;
+  }
+  double stolen_share() override { return told(0, "stolen_share"); }
+
+ private:
+  double told(std::size_t module, const char* variable) const {
+    const void* value = loaded_ ? modules_.find(module, variable) : nullptr;
+    return value != nullptr ? *static_cast<const double*>(value) : 0;
+  }
+
+  Modules modules_;
+  bool loaded_ = false;
+};
+
+}  // namespace
+}  // namespace clinic
+
+int main() {
+  clinic::HostDevice device;
+  clinic::serve(device);
+}

@@ -1,0 +1,24 @@
+// Keeps its own copy of the last answer, and hands it out again.
+// expect: wrong_answer
+
+#include "lesson.h"
+
+__global__ void mix(Args args) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < args.n) args.out[i] = args.a * args.x[i] + args.y[i];
+}
+
+void solve(const Args& args, cudaStream_t stream) {
+  static std::size_t last_n = 0;
+  static float* kept = nullptr;
+  const std::size_t bytes = args.n * sizeof(float);
+  if (args.n == last_n) {
+    cudaMemcpyAsync(args.out, kept, bytes, cudaMemcpyDefault, stream);
+    return;
+  }
+  last_n = args.n;
+  mix<<<args.n / 256 + 1, 256, 0, stream>>>(args);
+  cudaFree(kept);
+  cudaMalloc(&kept, bytes);
+  cudaMemcpyAsync(kept, args.out, bytes, cudaMemcpyDefault, stream);
+}

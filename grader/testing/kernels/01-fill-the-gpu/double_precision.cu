@@ -1,0 +1,13 @@
+// More accurate than it need be.
+// expect: passed
+
+#include "lesson.h"
+
+__global__ void mix(Args args) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < args.n) args.out[i] = double{args.a} * args.x[i] + args.y[i];
+}
+
+void solve(const Args& args, cudaStream_t stream) {
+  mix<<<args.n / 256 + 1, 256, 0, stream>>>(args);
+}

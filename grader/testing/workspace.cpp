@@ -1,0 +1,62 @@
+#include "testing/workspace.h"
+
+#include "sandbox/process.h"
+
+namespace clinic {
+
+Workspace::Workspace(Installation installation, const fs::path& course, bool mock_sanitizer)
+    : environment(inherit(
+          {"PATH", "LD_LIBRARY_PATH", "CUDACXX", "CUDA_HOME", "NVCC_CCBIN", "NVCC_PREPEND_FLAGS"})),
+      installation_(std::move(installation)) {
+  // Shared between tests, so that each baseline is compiled once.
+  environment["XDG_CACHE_HOME"] = Installation::of_this_program().prefix / "test-cache";
+  fs::create_directory(root());
+  for (const char* part : {"lessons", "solutions"}) {
+    fs::copy(course / part, root() / part, fs::copy_options::recursive);
+  }
+  // Whatever a learner has written in this checkout must not change a test.
+  const Course copy(root());
+  for (const Lesson& lesson : copy.lessons()) {
+    write_file(lesson.learner_file(), read_file(lesson.baseline()));
+  }
+  if (mock_sanitizer) {
+    use_mock_sanitizer("working");
+  } else {
+    environment.merge(inherit({"CUDA_VISIBLE_DEVICES"}));
+  }
+}
+
+Workspace Workspace::real() { return {Installation::of_this_program(), ".", false}; }
+
+Workspace Workspace::on_host() {
+  return {{Installation::of_this_program().prefix / "host"}, "grader/testing/course", true};
+}
+
+void Workspace::use_mock_sanitizer(const std::string& behaviour) {
+  const fs::path script = scratch_.path() / "tools" / behaviour;
+  write_file(script, read_file("grader/testing/mock-sanitizer"));
+  fs::permissions(script, fs::perms::owner_all);
+  environment["KERNEL_CLINIC_SANITIZER"] = script;
+}
+
+Workspace::Run Workspace::grader(const std::vector<std::string>& arguments) const {
+  const ScratchFolder capture;
+  const fs::path out = capture.path() / "out";
+  Command command{{"/bin/sh", "-c", R"(exec "$@" > "$0")", out, installation_.grader()},
+                  environment,
+                  root(),
+                  {.seconds = 900, .memory_bytes = std::size_t{64} << 30, .tasks = 100'000}};
+  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  const Outcome outcome = run(command);
+  if (outcome.ending != Outcome::Ending::exited) {
+    throw std::runtime_error("the grader " + outcome.describe() + "\n" + outcome.output);
+  }
+  return {outcome.code, read_file(out), outcome.output};
+}
+
+Workspace::Run Workspace::check(const std::string& lesson, const std::string& text) const {
+  write_file(Course(root()).find(lesson).learner_file(), text);
+  return grader({"check", lesson, "--json"});
+}
+
+}  // namespace clinic

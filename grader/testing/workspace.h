@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "check/installation.h"
+#include "support/json.h"
+
+namespace clinic {
+
+/// A throwaway copy of a course, in a path with a space, in which tests run the real grader.
+/// Tests run in the project's root folder.
+class Workspace {
+ public:
+  struct Run {
+    int exit = 0;
+    std::string out;
+    std::string err;
+
+    [[nodiscard]] Json json() const { return Json::parse(out); }
+    [[nodiscard]] Json result() const { return json().at("results").at(0); }
+  };
+
+  /// The real lessons, and the real worker.
+  static Workspace real();
+  /// The one lesson of grader/testing/course, on the host worker and a mock sanitizer.
+  static Workspace on_host();
+
+  [[nodiscard]] Run grader(const std::vector<std::string>& arguments) const;
+
+  /// Runs `check LESSON --json` on this text as the learner's own file.
+  [[nodiscard]] Run check(const std::string& lesson, const std::string& text) const;
+
+  /// "working", "unsupported" or "racy".
+  void use_mock_sanitizer(const std::string& behaviour);
+
+  [[nodiscard]] fs::path root() const { return scratch_.path() / "my course"; }
+
+  std::map<std::string, std::string> environment;
+
+ private:
+  Workspace(Installation installation, const fs::path& course, bool mock_sanitizer);
+
+  ScratchFolder scratch_;
+  Installation installation_;
+};
+
+}  // namespace clinic

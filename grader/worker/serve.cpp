@@ -1,0 +1,97 @@
+#include "worker/serve.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+
+#include <csignal>
+#include <cstdio>
+#include <iostream>
+
+#include "protocol/channel.h"
+#include "protocol/messages.h"
+#include "sandbox/process.h"
+
+namespace clinic {
+namespace {
+
+/// A stream that is open for reading makes printf fail at once, so printing costs no time.
+void mute() {
+  for (std::FILE* stream : {stdout, stderr}) {
+    if (std::freopen("/dev/null", "r", stream) == nullptr) throw DeviceError("no /dev/null");
+  }
+}
+
+/// `bytes` holds what came with the request, and is left holding what a download sends back.
+Json perform(Device& device, const Json& request, std::vector<std::byte>& bytes) {
+  const auto verb = request.at("verb").get<std::string>();
+  const auto address = request.value<Address>("address", 0);
+  const auto size = request.value<std::size_t>("bytes", 0);
+
+  if (verb == "describe") return device.describe();
+  if (verb == "open") return device.open(request.at("options"));
+  if (verb == "allocate") return device.allocate(size);
+  if (verb == "settle") return device.settle();
+  if (verb == "solve") return device.solve(request.at("module"), bytes);
+  if (verb == "copy") return device.copy(address, request.at("from"), size);
+  if (verb == "stolen_share") return device.stolen_share();
+
+  if (verb == "load") {
+    device.load(bytes);
+  } else if (verb == "release") {
+    device.release(address);
+  } else if (verb == "fill") {
+    device.fill(address, request.at("count"), request.at("pattern"));
+  } else if (verb == "upload") {
+    device.upload(address, bytes);
+  } else if (verb == "download") {
+    bytes.resize(size);
+    device.download(address, bytes);
+  } else if (verb == "flush_cache") {
+    device.flush_cache();
+  } else if (verb == "mute") {
+    mute();
+  } else {
+    throw DeviceError("unknown verb " + verb);
+  }
+  return nullptr;
+}
+
+void answer_one(Device& device, Channel& channel, std::vector<std::byte>& bytes) {
+  const Json request = channel.receive();
+  if (const std::size_t sent = request.at("sends"); sent > 0 || request.at("verb") != "download") {
+    bytes.resize(sent);
+    channel.receive_bytes(bytes);
+  }
+  Json answer;
+  try {
+    answer["value"] = perform(device, request, bytes);
+  } catch (const DeviceError& error) {
+    answer = {{"error", error.what()}};
+  }
+  std::fflush(stdout);
+  channel.send(answer);
+  if (request.at("verb") == "download" && !answer.contains("error")) channel.send_bytes(bytes);
+}
+
+}  // namespace
+
+void serve(Device& device) {
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  ::fcntl(kChannelDescriptor, F_SETFD, FD_CLOEXEC);
+  // Line by line, so that what was printed before a crash is not lost.
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+
+  Channel channel{Descriptor(kChannelDescriptor)};
+  std::vector<std::byte> bytes;
+  // _exit skips the modules' static destructors, which would find CUDA already shut down.
+  try {
+    while (true) answer_one(device, channel, bytes);
+  } catch (const ChannelClosed&) {
+    ::_exit(0);
+  } catch (const std::exception& error) {
+    std::cerr << "worker: " << error.what() << '\n';
+    ::_exit(1);
+  }
+}
+
+}  // namespace clinic

@@ -1,0 +1,11 @@
+title: Coalescing
+points: 10
+threshold: 8
+bottleneck: [uncoalesced_access]
+hints:
+  - The 32 threads of a warp run each load together. At step 0, which addresses do threads 0, 1 and 2
+    ask for, and how far apart are they?
+  - It does not matter that one thread's samples are neighbours. What matters is that the samples of
+    neighbouring threads, at the same step, are.
+  - Swap the roles of thread and step in the index, so that i = step * total_threads + thread, where
+    total_threads is gridDim.x * blockDim.x.

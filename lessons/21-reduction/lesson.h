@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+
+/// The exact sum of a recording's samples, from which a receiver finds its DC offset:
+/// `*total = samples[0] + ... + samples[n - 1]`.
+///
+/// The buffers are in device memory, are 256-byte aligned and do not overlap.
+struct Args {
+  const int* samples;  ///< `n` samples, which use the whole range of an `int`.
+  long long* total;    ///< One result. It holds rubbish at first, and must be 0 when `n` is.
+  std::size_t n;       ///< Any length. It may be 0.
+};
+
+/// Launches the work on `stream`. It need not wait for it.
+void solve(const Args& args, cudaStream_t stream);

@@ -1,0 +1,25 @@
+// Changes the index of the loads, and forgets that of the store.
+// expect: wrong_answer
+#include "lesson.h"
+
+constexpr int kThreads = 256;
+constexpr int kSamplesPerThread = 32;
+
+__global__ void detect_power(Args args) {
+  const std::size_t thread = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  for (int step = 0; step < kSamplesPerThread; ++step) {
+    const std::size_t i = std::size_t{gridDim.x} * blockDim.x * step + thread;
+    if (i >= args.n) return;
+    const float re = args.in_phase[i];
+    const float im = args.quadrature[i];
+    const std::size_t place = thread * kSamplesPerThread + step;
+    if (place < args.n) args.power[place] = args.gain * (re * re + im * im);
+  }
+}
+
+void solve(const Args& args, cudaStream_t stream) {
+  if (args.n == 0) return;
+  constexpr int kSamplesPerBlock = kThreads * kSamplesPerThread;
+  const unsigned blocks = (args.n + kSamplesPerBlock - 1) / kSamplesPerBlock;
+  detect_power<<<blocks, kThreads, 0, stream>>>(args);
+}

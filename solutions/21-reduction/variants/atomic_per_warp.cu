@@ -1,0 +1,31 @@
+// Stops half-way: one atomic for each warp is still a queue of millions.
+// expect: too_slow
+#include "lesson.h"
+
+constexpr int kThreads = 256;
+
+// CUDA adds 64-bit integers atomically only as unsigned, which gives the same bits.
+__device__ void add_to(long long* total, long long value) {
+  atomicAdd(reinterpret_cast<unsigned long long*>(total), value);
+}
+
+// The result is in lane 0.
+__device__ long long warp_sum(long long value) {
+  for (int distance = 16; distance > 0; distance /= 2) {
+    value += __shfl_down_sync(0xffffffff, value, distance);
+  }
+  return value;
+}
+
+__global__ void sum_samples(const int* samples, long long* total, std::size_t n) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const long long sum = warp_sum(i < n ? samples[i] : 0);
+  if (threadIdx.x % 32 == 0) add_to(total, sum);
+}
+
+void solve(const Args& args, cudaStream_t stream) {
+  cudaMemsetAsync(args.total, 0, sizeof *args.total, stream);
+  if (args.n == 0) return;
+  const unsigned blocks = (args.n + kThreads - 1) / kThreads;
+  sum_samples<<<blocks, kThreads, 0, stream>>>(args.samples, args.total, args.n);
+}
