@@ -39,6 +39,9 @@ set(discovery WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" DISCOVERY_MODE PRE_TEST 
 gtest_discover_tests(host-tests ${discovery})
 gtest_discover_tests(gpu-tests ${discovery} PROPERTIES LABELS gpu RUN_SERIAL ON)
 
+add_test(NAME Install.StandsOnItsOwn
+  COMMAND "${testing}/install_test.sh" "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}")
+
 # Every kernel of the course and the tests must compile, whether or not it can run here.
 set(objects "")
 function(clinic_compile_kernels id architectures)
@@ -64,5 +67,9 @@ foreach(id IN LISTS ids)
 
   add_test(NAME lesson.${id} COMMAND judge-${id} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   set_tests_properties(lesson.${id} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
+  file(STRINGS "${PROJECT_SOURCE_DIR}/lessons/${id}/test.cpp" facts REGEX "^TEST\\(Facts,")
+  if(facts)
+    add_test(NAME facts.${id} COMMAND judge-${id} --facts)
+  endif()
 endforeach()
 add_custom_target(kernels ALL DEPENDS ${objects})

@@ -8,6 +8,7 @@ target_link_libraries(clinic_channel PUBLIC clinic_headers)
 # Everything trusted is one shared library, so that each lesson's judge stays small. It does not
 # link CUDA, and so starts on a machine with no driver.
 add_library(clinic SHARED
+  check/batch.cpp
   check/check.cpp
   check/gpu_turn.cpp
   check/installation.cpp
@@ -67,7 +68,7 @@ add_library(clinic_judge_main OBJECT check/judge_main.cpp)
 target_link_libraries(clinic_judge_main PUBLIC clinic)
 target_include_directories(clinic_judge_main SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 
-add_executable(grader cli/check.cpp cli/doctor.cpp cli/list.cpp cli/main.cpp cli/verify.cpp)
+add_executable(grader cli/check.cpp cli/compare.cpp cli/context.cpp cli/doctor.cpp cli/list.cpp cli/main.cpp cli/verify.cpp)
 target_link_libraries(grader PRIVATE clinic CLI11::CLI11)
 clinic_place(grader bin)
 

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "check/gpu_turn.h"
+#include "check/judge_process.h"
 #include "check/sanitizers.h"
 #include "compile/diagnostics.h"
 #include "score/verdict.h"
@@ -20,11 +21,6 @@ class Grading {
  public:
   Grading(const Station& station, const Lesson& lesson, const CheckOptions& options, Result& result)
       : station_(&station), lesson_(&lesson), options_(&options), result_(&result) {}
-  Grading(const Grading&) = delete;
-  Grading& operator=(const Grading&) = delete;
-  ~Grading() {
-    if (judge_) judge_->stop();
-  }
 
   void run(const Source& source) {
     if (!station_->card) {
@@ -33,19 +29,8 @@ class Grading {
             "Your kernel compiles, but it was not run or timed: " + station_->why_no_card});
       return;
     }
-    const Card& card = *station_->card;
-    setup_ = {.worker = station_->worker_command(),
-              .card = card,
-              .seed = options_->seed,
-              .heap_bytes = lesson_->heap_bytes,
-              .zero_outputs = options_->zero_outputs,
-              .eager = options_->eager};
     compile_peers_meanwhile();
-    if (options_->eager) {
-      judge();
-      sanitizers();
-    }
-    if (compile(source) && run_cases() && sanitize()) time();
+    if (compile(source) && run_cases(*station_->card) && sanitize()) time();
   }
 
  private:
@@ -69,15 +54,11 @@ class Grading {
     }
   }
 
-  JudgeProcess& judge() {
-    if (judge_) return *judge_;
+  void take_turn(FileLock::Mode mode, const std::string& purpose) {
     options_->on_stage("waiting for the GPU");
-    turn_ = await_turn(setup_.card, FileLock::Mode::shared);
-    return judge_.emplace(station_->installation.judge_for(*lesson_), setup_);
-  }
-
-  Sanitizers& sanitizers() {
-    return sanitizers_ ? *sanitizers_ : sanitizers_.emplace(*station_, *lesson_, setup_);
+    turn_ = {};
+    turn_ = await_turn(job_.card, mode);
+    options_->on_stage(purpose);
   }
 
   bool compile(const Source& source) {
@@ -100,12 +81,20 @@ class Grading {
                  "The lesson's own baseline does not compile here:\n" + control.diagnostics});
   }
 
-  bool run_cases() {
-    job_ = {module_, baseline_.get()};
-    judge().start_cases(job_);
-    options_->on_stage("testing");
-    if (options_->eager) sanitizers().start(job_);
-    CasesReport report = judge().cases_report();
+  bool run_cases(const Card& card) {
+    job_ = {.worker = station_->worker_command(),
+            .card = card,
+            .module = module_,
+            .baseline = baseline_.get(),
+            .seed = options_->seed,
+            .heap_bytes = lesson_->heap_bytes,
+            .launch_rule = lesson_->launch_rule,
+            .zero_outputs = options_->zero_outputs};
+    const fs::path judge = station_->installation.judge_for(*lesson_);
+    take_turn(FileLock::Mode::shared, "testing");
+    judge_ = std::make_unique<JudgeProcess>(judge, job_);
+
+    CasesReport report = judge_->cases_report();
     result_->cases = report.cases;
     result_->output = report.output;
     if (!report.failure) return true;
@@ -120,15 +109,14 @@ class Grading {
       message += "\nA launch needs at least one block, and from 1 to 1024 threads in each.";
     }
     if (!mentions("a kernel failed")) return;
-    if (!options_->eager) sanitizers().start(job_);
-    if (const auto where = sanitizers().locate_bad_access()) message += "\n" + *where;
+
+    if (const auto where = locate_bad_access(*station_, *lesson_, job_)) message += "\n" + *where;
   }
 
   bool sanitize() {
     options_->on_stage("looking for races and bad accesses");
-    if (!options_->eager) sanitizers().start(job_);
-    const SanitizerVerdict verdict = sanitizers().verdict();
-    sanitizers_.reset();
+
+    const SanitizerVerdict verdict = run_sanitizers(*station_, *lesson_, job_);
     if (verdict.failure) {
       result_->sanitizers = "failed";
       return fail(*verdict.failure);
@@ -143,15 +131,15 @@ class Grading {
   void time() {
     TimingJob job;
     for (const auto& [name, module] : peers_) job.peers[name] = module.get();
-    options_->on_stage("waiting for the GPU");
-    turn_ = {};
-    turn_ = await_turn(setup_.card, FileLock::Mode::exclusive);
-    options_->on_stage("timing");
-    const TimingReport report = judge().time(job);
+    take_turn(FileLock::Mode::exclusive, "timing");
+    const TimingReport report = judge_->time(job);
     if (report.failure) {
       fail(*report.failure);
     } else {
       decide(*result_, report.timing, lesson_->threshold);
+      if (report.timing.approximate && lesson_->launch_rule) {
+        result_->notes.emplace_back("Without CUPTI, the lesson's rule on launches is unchecked.");
+      }
     }
   }
 
@@ -159,14 +147,13 @@ class Grading {
   const Lesson* lesson_;
   const CheckOptions* options_;
   Result* result_;
-  Setup setup_;
+
   fs::path module_;
   CasesJob job_;
   std::shared_future<fs::path> baseline_;
   std::map<std::string, std::shared_future<fs::path>> peers_;
   FileLock turn_;  // Before the processes, so that it is held until they are gone.
-  std::optional<JudgeProcess> judge_;
-  std::optional<Sanitizers> sanitizers_;
+  std::unique_ptr<JudgeProcess> judge_;
 };
 
 }  // namespace

@@ -19,9 +19,6 @@ struct Submission {
 
 struct CheckOptions {
   std::uint64_t seed = fresh_seed();
-  /// Starts every process at once, for the quickest verdict. A batch does better to start each
-  /// only when it is needed.
-  bool eager = true;
   bool zero_outputs = false;  ///< Grades as if solve() had written zeros first.
   std::function<void(const std::string&)> on_stage = [](const std::string&) {};
 

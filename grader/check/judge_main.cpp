@@ -18,6 +18,8 @@ int test_the_reference(int argc, char** argv) {
   const std::uint64_t seed = CheckOptions::fresh_seed();
   initialise_cases(argc, argv, seed);
 
+  if (argc == 2 && std::string_view(argv[1]) == "--facts") return print_facts();
+
   const Installation installation = Installation::of_this_program();
   const Course course = installation.default_course();
   const Lesson& lesson = course.find(fs::read_symlink("/proc/self/exe").parent_path().filename());
@@ -33,9 +35,12 @@ int test_the_reference(int argc, char** argv) {
   const FileLock turn = await_turn(*station.card, FileLock::Mode::shared);
   Subject subject({.worker = station.worker_command(),
                    .card = *station.card,
+                   .module = module,
+                   .baseline = {},
                    .seed = seed,
-                   .heap_bytes = lesson.heap_bytes});
-  subject.load(module);
+                   .heap_bytes = lesson.heap_bytes,
+                   .launch_rule = lesson.launch_rule});
+  subject.load();
   return print_cases(subject,
                      lesson_benchmark(capacity_of(*station.card, subject.bench().session())));
 }

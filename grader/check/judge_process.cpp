@@ -20,10 +20,10 @@ Command command_for(const fs::path& judge) {
 
 }  // namespace
 
-JudgeProcess::JudgeProcess(const fs::path& judge, const Setup& setup,
+JudgeProcess::JudgeProcess(const fs::path& judge, const CasesJob& job,
                            std::pair<Channel, Descriptor> ends)
     : channel_(std::move(ends.first)), process_(command_for(judge), std::move(ends.second)) {
-  send(setup);
+  send(job);
 }
 
 void JudgeProcess::send(const Json& message) {

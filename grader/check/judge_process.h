@@ -10,10 +10,10 @@ namespace clinic {
 /// work, which is never the learner's fault. The judge's workers end with it.
 class JudgeProcess {
  public:
-  JudgeProcess(const fs::path& judge, const Setup& setup)
-      : JudgeProcess(judge, setup, Channel::open()) {}
+  /// Starts on the cases at once.
+  JudgeProcess(const fs::path& judge, const CasesJob& job)
+      : JudgeProcess(judge, job, Channel::open()) {}
 
-  void start_cases(const CasesJob& job) { send(job); }
   CasesReport cases_report() { return receive(); }
 
   TimingReport time(const TimingJob& job) {
@@ -21,11 +21,8 @@ class JudgeProcess {
     return receive();
   }
 
-  /// Returns at once, so that several can wind down together.
-  void stop() { process_.kill(); }
-
  private:
-  JudgeProcess(const fs::path& judge, const Setup& setup, std::pair<Channel, Descriptor> ends);
+  JudgeProcess(const fs::path& judge, const CasesJob& job, std::pair<Channel, Descriptor> ends);
   void send(const Json& message);
   Json receive();
 

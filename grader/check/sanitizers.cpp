@@ -2,102 +2,114 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
+#include "check/judge_process.h"
+#include "check/sanitizer_log.h"
+#include "support/parallel.h"
+
 namespace clinic {
 namespace {
 
-Setup under_sanitizer(Setup setup, const Station& station, const std::string& tool,
-                      const fs::path& folder) {
+struct Tool {
+  const char* name;
+  const char* finds;
+  Status status;
+};
+
+constexpr std::array kTools{
+    Tool{"memcheck", "a bad memory access", Status::runtime_error},
+    Tool{"racecheck", "a race on shared memory, so the answer depends on luck",
+         Status::wrong_answer},
+    Tool{"synccheck", "a barrier or warp operation that some threads miss", Status::wrong_answer}};
+
+/// What came of one tool over one module.
+struct ToolRun {
+  SanitizerLog log;
+  std::optional<Failure> failure;  ///< Of the cases themselves.
+
+  [[nodiscard]] bool clean() const { return log.clean && !failure; }
+  [[nodiscard]] bool names_a_line_of(const Lesson& lesson) const {
+    return log.finding.find(lesson.file_name() + ":") != std::string::npos;
+  }
+  [[nodiscard]] std::string complaint() const {
+    if (!log.finding.empty()) return log.finding;
+    return failure ? failure->message : "the run did not finish.";
+  }
+};
+
+ToolRun run_tool(const Tool& tool, const Station& station, const Lesson& lesson, CasesJob job) {
   // The log has a file of its own, so nothing that the learner prints can pass for it.
-  std::vector<std::string> wrapper{station.toolkit.sanitizer.value_or(""), "--tool=" + tool,
-                                   "--log-file=" + (folder / "log").string(), "--show-backtrace=no",
-                                   "--print-limit=1"};
-  if (tool == "memcheck") wrapper.emplace_back("--report-api-errors=no");
-  setup.worker = station.worker_command(wrapper, folder);
-  setup.sanitized = true;
-  setup.eager = false;
-  return setup;
+  const ScratchFolder scratch;
+  const fs::path log = scratch.path() / "log";
+  std::vector<std::string> wrapper{
+      station.toolkit.sanitizer.value_or(""), fmt::format("--tool={}", tool.name),
+      "--log-file=" + log.string(), "--show-backtrace=no", "--print-limit=1"};
+  if (&tool == &kTools.front()) wrapper.emplace_back("--report-api-errors=no");
+  job.worker = station.worker_command(wrapper, scratch.path());
+  job.sanitized = true;
+
+  ToolRun outcome;
+  try {
+    outcome.failure =
+        JudgeProcess(station.installation.judge_for(lesson), job).cases_report().failure;
+  } catch (const std::runtime_error& error) {
+    outcome.failure = {Status::grader_error, error.what()};
+  }
+  if (fs::is_regular_file(fs::symlink_status(log))) {
+    outcome.log = SanitizerLog::parse(read_file(log, std::size_t{1} << 20));
+  }
+  return outcome;
 }
 
-Failure blame(const std::string& tool, const SanitizerLog& log, std::optional<Failure> failure) {
-  if (!log.finding.empty()) {
-    const char* what = "a bad memory access";
-    if (tool == "racecheck") what = "a race on shared memory, so the answer depends on luck";
-    if (tool == "synccheck") what = "a barrier or warp operation that some threads miss";
-    return {tool == "memcheck" ? Status::runtime_error : Status::wrong_answer,
-            fmt::format("{} found {}:\n  {}", tool, what, log.finding)};
+Failure blame(const Tool& tool, const ToolRun& outcome) {
+  if (!outcome.log.finding.empty()) {
+    return {tool.status,
+            fmt::format("{} found {}:\n  {}", tool.name, tool.finds, outcome.log.finding)};
   }
-  if (!failure) failure = {Status::runtime_error, "the run did not finish."};
-  return {failure->status, fmt::format("Under {}: {}", tool, failure->message)};
+  return {outcome.failure ? outcome.failure->status : Status::runtime_error,
+          fmt::format("Under {}: {}", tool.name, outcome.complaint())};
+}
+
+SanitizerVerdict verdict_of(const Tool& tool, const Station& station, const Lesson& lesson,
+                            CasesJob job) {
+  const ToolRun theirs = run_tool(tool, station, lesson, job);
+  if (theirs.clean()) return {};
+  if (theirs.names_a_line_of(lesson)) return {blame(tool, theirs), {}};
+
+  // Only the baseline can show that the tool does not work: learner code could feign it.
+  job.module = job.baseline;
+  const ToolRun ours = run_tool(tool, station, lesson, job);
+  if (!ours.clean()) {
+    return {std::nullopt, fmt::format("{} does not work here ({})", tool.name, ours.complaint())};
+  }
+  return {blame(tool, theirs), {}};
 }
 
 }  // namespace
 
-Sanitizers::Run::Run(const Station& station, const Lesson& lesson, Setup setup, std::string name)
-    : tool(std::move(name)),
-      judge(station.installation.judge_for(lesson),
-            under_sanitizer(std::move(setup), station, tool, scratch.path())) {}
+SanitizerVerdict run_sanitizers(const Station& station, const Lesson& lesson, const CasesJob& job) {
+  if (!station.toolkit.sanitizer) return {std::nullopt, "compute-sanitizer is not installed"};
+  std::array<SanitizerVerdict, kTools.size()> verdicts;
+  parallel_for(
+      kTools.size(),
+      [&](std::size_t i) { verdicts.at(i) = verdict_of(kTools.at(i), station, lesson, job); },
+      kTools.size());
 
-Sanitizers::Run::Report Sanitizers::Run::finish() {
-  Report report;
-  try {
-    report.failure = judge.cases_report().failure;
-  } catch (const std::runtime_error& error) {
-    report.failure = {Status::grader_error, error.what()};
+  SanitizerVerdict overall;
+  for (const SanitizerVerdict& verdict : verdicts) {
+    if (verdict.failure) return verdict;
+    if (overall.why_unavailable.empty()) overall = verdict;
   }
-  const fs::path log = scratch.path() / "log";
-  if (fs::is_regular_file(fs::symlink_status(log)))
-    report.log = SanitizerLog::parse(read_file(log));
-  return report;
+  return overall;
 }
 
-Sanitizers::Sanitizers(const Station& station, const Lesson& lesson, Setup setup)
-    : station_(&station), lesson_(&lesson), setup_(std::move(setup)) {
-  if (!station.toolkit.sanitizer) return;
-  for (const char* tool : {"memcheck", "racecheck", "synccheck"}) {
-    runs_.emplace_back(station, lesson, setup_, tool);
-  }
-}
-
-Sanitizers::~Sanitizers() {
-  for (Run& run : runs_) run.judge.stop();
-}
-
-void Sanitizers::start(const CasesJob& job) {
-  job_ = job;
-  for (Run& run : runs_) run.judge.start_cases(job);
-}
-
-bool Sanitizers::names_a_line(const SanitizerLog& log) const {
-  return log.finding.find(lesson_->file_name() + ":") != std::string::npos;
-}
-
-SanitizerVerdict Sanitizers::verdict() {
-  SanitizerVerdict verdict;
-  if (runs_.empty()) verdict.why_unavailable = "compute-sanitizer is not installed";
-  for (Run& run : runs_) {
-    const Run::Report report = run.finish();
-    if (report.clean()) continue;
-    if (!names_a_line(report.log)) {
-      // Only the baseline can show that the tool does not work: learner code could feign it.
-      Run control(*station_, *lesson_, setup_, run.tool);
-      control.judge.start_cases({job_.baseline, job_.baseline});
-      if (const Run::Report ours = control.finish(); !ours.clean()) {
-        const std::string why = ours.failure ? ours.failure->message : "it left no report";
-        verdict.why_unavailable = fmt::format("{} does not work here ({})", run.tool,
-                                              ours.log.finding.empty() ? why : ours.log.finding);
-        continue;
-      }
-    }
-    return {blame(run.tool, report.log, report.failure), {}};
-  }
-  return verdict;
-}
-
-std::optional<std::string> Sanitizers::locate_bad_access() {
-  if (runs_.empty()) return std::nullopt;
-  const SanitizerLog log = runs_.front().finish().log;
-  if (!names_a_line(log)) return std::nullopt;
-  return blame(runs_.front().tool, log, std::nullopt).message;
+std::optional<std::string> locate_bad_access(const Station& station, const Lesson& lesson,
+                                             const CasesJob& job) {
+  if (!station.toolkit.sanitizer) return std::nullopt;
+  const ToolRun outcome = run_tool(kTools.front(), station, lesson, job);
+  if (!outcome.names_a_line_of(lesson)) return std::nullopt;
+  return blame(kTools.front(), outcome).message;
 }
 
 }  // namespace clinic

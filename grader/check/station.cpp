@@ -120,6 +120,9 @@ Command Station::worker_command(std::vector<std::string> wrapper,
   const std::vector<std::string> libraries(access.readable.begin(), access.readable.end());
   command.environment["LD_LIBRARY_PATH"] = fmt::format("{}", fmt::join(libraries, ":"));
   command.environment["PATH"] = "/usr/bin:/bin";
+  // The driver sets up a context's work queues one at a time for the whole machine. With one
+  // instead of eight, workers start and end about three times as fast.
+  command.environment["CUDA_DEVICE_MAX_CONNECTIONS"] = "1";
   if (writable) {
     command.environment["TMPDIR"] = *writable;
     access.writable.push_back(*writable);
@@ -127,7 +130,7 @@ Command Station::worker_command(std::vector<std::string> wrapper,
 
   access.readable.insert(access.readable.end(),
                          {toolkit.root, installation.worker(), installation.prefix / "lib"});
-  if (!wrapper.empty()) access.readable.push_back(fs::path(wrapper.front()).parent_path());
+  if (!wrapper.empty()) access.readable.push_back(prefix_of(wrapper.front()));
   command.arguments = std::move(wrapper);
   command.arguments.push_back(installation.worker());
   return sandbox.confine(std::move(command), access);

@@ -3,12 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <mutex>
 #include <sstream>
 
 #include "score/result_json.h"
 #include "support/error.h"
-#include "support/parallel.h"
 #include "support/text.h"
 
 namespace clinic {
@@ -17,8 +15,6 @@ namespace {
 constexpr std::string_view kMark = "// expect:";
 constexpr const char* kDoesNothing =
     "#include \"lesson.h\"\nvoid solve(const Args&, cudaStream_t) {}\n";
-/// Each grading in flight keeps up to five CUDA contexts and two problems on the card.
-constexpr std::size_t kBytesAGrading = std::size_t{8} << 30;
 
 Claim claim_for(const Lesson& lesson, std::string name, Submission submission,
                 std::vector<Status> allowed) {
@@ -30,6 +26,7 @@ Claim claim_for(const Lesson& lesson, std::string name, Submission submission,
   claim.name = std::move(name);
   claim.submission = std::move(submission);
   claim.allowed = std::move(allowed);
+  claim.likely_right = claim.allows(Status::passed) || claim.allows(Status::too_slow);
   return claim;
 }
 
@@ -41,9 +38,10 @@ Claim marked_claim(const Lesson& lesson, const fs::path& file) {
 
 }  // namespace
 
+bool Claim::allows(Status status) const { return std::ranges::count(allowed, status) > 0; }
+
 bool Claim::holds() const {
   // Where the effect does not exist on this GPU, every correct kernel passes.
-  const auto allows = [&](Status status) { return std::ranges::count(allowed, status) > 0; };
   if (std::ranges::count(result.flags, "no_effect") > 0 && allows(Status::too_slow)) return true;
   return allows(result.status) && (!must_score_zero || result.score == 0.0);
 }
@@ -90,28 +88,6 @@ std::vector<Claim> claims_of(const Lesson& lesson) {
   }
   claims.back().zero_outputs = true;
   return claims;
-}
-
-void grade_claims(const Station& station, std::vector<Claim>& claims,
-                  const std::function<void(const Claim&)>& on_graded) {
-  parallel_for(claims.size(), [&](std::size_t i) {
-    // Fills the cache on every core; check() will report what does not compile.
-    const Source source = source_for(*claims[i].lesson, claims[i].submission.text.value_or(""));
-    [[maybe_unused]] const Compiled compiled = station.compiler().compile(source);
-  });
-
-  const std::size_t fit_on_card = station.card ? station.card->memory_bytes / kBytesAGrading : 1;
-  std::mutex reporting;
-  parallel_for(
-      claims.size(),
-      [&](std::size_t i) {
-        Claim& claim = claims[i];
-        claim.result = check(station, *claim.lesson, claim.submission,
-                             {.eager = false, .zero_outputs = claim.zero_outputs});
-        const std::scoped_lock lock(reporting);
-        on_graded(claim);
-      },
-      std::min(fit_on_card, usable_cores() / 2));
 }
 
 }  // namespace clinic

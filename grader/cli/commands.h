@@ -18,6 +18,8 @@ constexpr Exit exit_for(Status status) {
   return status == Status::passed ? Exit::done : Exit::not_passed;
 }
 
+struct Entry;
+
 /// What every command is given.
 struct Context {
   Installation installation;
@@ -27,6 +29,9 @@ struct Context {
 
   /// The lessons so named, each once, in the order given; all of them if none is named.
   [[nodiscard]] std::vector<const Lesson*> select(const std::vector<std::string>& names) const;
+
+  /// Grades a batch, and shows how far it has got.
+  void grade(const std::vector<Entry*>& entries) const;
 };
 
 struct CheckRequest {
@@ -41,6 +46,8 @@ struct CheckRequest {
 Exit resume_command(const Context& context);
 Exit list_command(const Context& context);
 Exit check_command(const Context& context, const CheckRequest& request);
+Exit compare_command(const Context& context, const std::string& name,
+                     const std::vector<std::string>& files);
 Exit verify_command(const Context& context, const std::vector<std::string>& lessons);
 Exit doctor_command(const Context& context);
 

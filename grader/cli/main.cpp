@@ -11,18 +11,6 @@
 
 namespace clinic {
 
-std::vector<const Lesson*> Context::select(const std::vector<std::string>& names) const {
-  std::vector<const Lesson*> chosen;
-  for (const std::string& name : names) {
-    const Lesson* lesson = &course.find(name);
-    if (std::ranges::count(chosen, lesson) == 0) chosen.push_back(lesson);
-  }
-  if (names.empty()) {
-    for (const Lesson& lesson : course.lessons()) chosen.push_back(&lesson);
-  }
-  return chosen;
-}
-
 namespace {
 
 constexpr const char* kLessonHelp = "2, 02, coalescing, 02-coalescing or the lesson's path";
@@ -71,6 +59,13 @@ Exit dispatch(int argc, char** argv) {
       "--seed", [&](const std::string& text) { request.seed = parse_seed(text); },
       "Repeat the data of an earlier run");
 
+  std::string to_compare;
+  std::vector<std::string> files;
+  CLI::App* compare =
+      add_command("compare", "Time several kernels side by side", "compare 2 first.cu second.cu");
+  compare->add_option("LESSON", to_compare, kLessonHelp)->required();
+  compare->add_option("FILE", files, "By default, yours and the lesson's variants");
+
   std::vector<std::string> to_verify;
   CLI::App* verify = add_command("verify", "Test the course itself on this GPU", "verify 1 2");
   verify->add_option("LESSON", to_verify, kLessonHelp);
@@ -92,6 +87,7 @@ Exit dispatch(int argc, char** argv) {
       style, json};
   if (*list) return list_command(context);
   if (*check) return check_command(context, request);
+  if (*compare) return compare_command(context, to_compare, files);
   if (*verify) return verify_command(context, to_verify);
   if (*doctor) return doctor_command(context);
   return resume_command(context);

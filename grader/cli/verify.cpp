@@ -92,17 +92,10 @@ Exit verify_command(const Context& context, const std::vector<std::string>& less
     std::ranges::move(claims_of(*lesson), std::back_inserter(claims));
   }
 
+  context.grade(addresses_of(claims));
+
   Exit exit = Exit::done;
-  {
-    const StatusLine wiped_afterwards;
-    StatusLine::show("compiling...");
-    std::size_t graded = 0;
-    grade_claims(Station::inspect(context.installation, context.course), claims,
-                 [&](const Claim& claim) {
-                   exit = std::max(exit, exit_of(claim));
-                   StatusLine::show(fmt::format("graded {} of {}...", ++graded, claims.size()));
-                 });
-  }
+  for (const Claim& claim : claims) exit = std::max(exit, exit_of(claim));
   if (context.json) {
     print_json(claims);
   } else {

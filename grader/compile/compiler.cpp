@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "protocol/entry_point.h"
+#include "support/file_lock.h"
 #include "support/hash.h"
 #include "support/text.h"
 
@@ -23,6 +24,16 @@ std::optional<std::string> unreadable_because(const std::string& text) {
     return "The file holds NUL bytes, as UTF-16 and binary files do. Save it as UTF-8 text.";
   }
   return std::nullopt;
+}
+
+/// A module that was damaged on disk would crash, and the learner would get the blame.
+bool is_whole(const fs::path& entry) {
+  try {
+    return read_file(entry / "module.sha256") == sha256(read_file(entry / "module.so")) &&
+           fs::exists(entry / "warnings.txt");
+  } catch (const std::system_error&) {
+    return false;
+  }
 }
 
 /// The files that a Makefile rule depends on.
@@ -59,7 +70,7 @@ fs::path Compiler::entry_for(const Source& source) const {
 
 Compiled Compiler::compile(const Source& source) const {
   const fs::path entry = entry_for(source);
-  if (!fs::exists(entry / "module.so")) return compile_afresh(source);
+  if (!is_whole(entry)) return compile_afresh(source);
   return {entry / "module.so", read_file(entry / "warnings.txt")};
 }
 
@@ -86,10 +97,14 @@ Compiled Compiler::compile_afresh(const Source& source) const {
                         source.name, file->string())};
   }
 
-  // The module goes in last: its presence marks the entry as whole.
   const fs::path entry = entry_for(source);
+  const std::string image = read_file(folder / "module.so");
+  // Two compiles of one source need not give the same bytes, so they take turns to store theirs.
+  fs::create_directories(entry);
+  const FileLock lock(entry / "lock", FileLock::Mode::exclusive);
   write_file(entry / "warnings.txt", log);
-  write_file(entry / "module.so", read_file(folder / "module.so"));
+  write_file(entry / "module.so", image);
+  write_file(entry / "module.sha256", sha256(image));
   return {entry / "module.so", log};
 }
 

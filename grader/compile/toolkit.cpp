@@ -13,10 +13,6 @@ namespace {
 constexpr double kCompileSeconds = 120;
 constexpr std::size_t kCompilerOutputBytes = 32768;
 
-fs::path prefix_of(const fs::path& program) {
-  return fs::canonical(program).parent_path().parent_path();
-}
-
 std::vector<std::string> captures(const std::string& text, const char* pattern) {
   const std::regex expression(pattern);
   return {std::sregex_token_iterator(text.begin(), text.end(), expression, 1), {}};

@@ -29,6 +29,17 @@ double number_above(double bound, const YAML::Node& value, const std::string& ke
   throw YAML::Exception(value.Mark(), fmt::format("{} must be a number above {}", key, bound));
 }
 
+LaunchRule read_rule(const YAML::Node& value) {
+  const auto counts =
+      as<std::map<std::string, std::size_t>>(value, "rules", "whole numbers by name");
+  if (counts.size() != 2 || !counts.contains("blocks_per_multiprocessor") ||
+      !counts.contains("threads_per_block")) {
+    throw YAML::Exception(value.Mark(),
+                          "rules sets blocks_per_multiprocessor and threads_per_block");
+  }
+  return {counts.at("blocks_per_multiprocessor"), counts.at("threads_per_block")};
+}
+
 void read_settings(const YAML::Node& settings, Lesson& lesson) {
   if (!settings.IsMap()) throw YAML::Exception(settings.Mark(), "expected lines of `name: value`");
   std::set<std::string> seen;
@@ -44,6 +55,8 @@ void read_settings(const YAML::Node& settings, Lesson& lesson) {
       lesson.threshold = number_above(1, value, key);
     } else if (key == "heap_bytes") {
       lesson.heap_bytes = as<std::size_t>(value, key, "a whole number");
+    } else if (key == "rules") {
+      lesson.launch_rule = read_rule(value);
     } else if (key == "bottleneck") {
       lesson.bottleneck = as<std::vector<std::string>>(value, key, "a list of names");
     } else if (key == "hints") {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "course/launch_rule.h"
 #include "support/files.h"
 
 namespace clinic {
@@ -18,6 +19,7 @@ struct Lesson {
   double points = 0;
   double threshold = 0;
   std::size_t heap_bytes = 0;
+  std::optional<LaunchRule> launch_rule;
   std::vector<std::string> bottleneck;
   std::vector<std::string> hints;
 

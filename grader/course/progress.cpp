@@ -79,7 +79,8 @@ void Progress::record(const Result& result) {
       .seconds = result.timing ? std::optional(result.timing->learner.seconds) : std::nullopt,
       .star = result.star,
   });
-  write_file(file_, dump({{"schema", kSchema}, {"attempts", attempts_}}, 1) + "\n");
+  write_file(file_, dump({{"schema", kSchema}, {"attempts", attempts_}}, 1) + "\n",
+             /*durable=*/true);
 }
 
 }  // namespace clinic

@@ -19,6 +19,12 @@ struct Capacity {
   }
 };
 
+/// The fewest instructions that an item needs on the unit that does most of the work.
+struct Arithmetic {
+  const char* unit = "fp32";  ///< Or "fp64", "int32" or "dp4a".
+  double instructions_per_item = 0;
+};
+
 /// The problem that is timed. It is set anew, with fresh data, for every sample.
 struct Benchmark {
   /// Sets a problem of any size, calls solve() once, and checks the answer: usually the very
@@ -27,6 +33,7 @@ struct Benchmark {
   std::size_t size = 0;            ///< Halved where the baseline would take too long.
   double bytes_per_item = 0;       ///< The fewest that must be read and written, over `size`.
   double operations_per_item = 0;  ///< The fewest floating-point operations; an FMA is two.
+  Arithmetic arithmetic{};
 };
 
 using BenchmarkFor = Benchmark (*)(const Capacity&);

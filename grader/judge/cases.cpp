@@ -9,6 +9,7 @@
 namespace clinic {
 namespace {
 
+constexpr const char* kFacts = "Facts.*";
 constexpr double kCaseSeconds = 10;
 constexpr double kSanitizedCaseSeconds = 60;
 
@@ -42,16 +43,17 @@ class CaseListener final : public testing::EmptyTestEventListener {
  private:
   void OnTestStart(const testing::TestInfo& test) override {
     if (stopped_) return;
-    const Setup& setup = subject_->setup();
+    const CasesJob& job = subject_->job();
     // Seeded by name, so that a case has the same data whichever others run.
     const std::string name = fmt::format("{}.{}", test.test_suite_name(), test.name());
     const std::uint64_t salt = std::stoull(sha256(name).substr(0, 15), nullptr, 16);
     running_trial = &trial_.emplace(
         subject_->bench(),
-        Conditions{.seed = random_bits(setup.seed, salt),
-                   .sanitized = setup.sanitized,
-                   .zero_outputs = setup.zero_outputs,
-                   .solve_seconds = setup.sanitized ? kSanitizedCaseSeconds : kCaseSeconds});
+        Conditions{.seed = random_bits(job.seed, salt),
+                   .sanitized = job.sanitized,
+                   .zero_outputs = job.zero_outputs,
+                   .solve_seconds = job.sanitized ? kSanitizedCaseSeconds : kCaseSeconds,
+                   .only_launch = subject_->only_launch()});
   }
 
   void OnTestEnd(const testing::TestInfo& test) override {
@@ -60,13 +62,16 @@ class CaseListener final : public testing::EmptyTestEventListener {
     trial_->finish();
     const std::optional<Failure> failure = trial_->failure();
     const bool skipped = trial_->too_large() || test.result()->Skipped();
+    const std::size_t bytes = trial_->total_bytes();
     trial_.reset();
     if (!failure) {
       if (!skipped) ++report_->cases.passed;
       return;
     }
     ++report_->cases.failed;
-    if (!report_->failure) {
+    // The smallest failing case is the easiest to think through.
+    if (!report_->failure || bytes < smallest_failing_bytes_) {
+      smallest_failing_bytes_ = bytes;
       report_->failure = {failure->status, label_of(test) + ": " + failure->message};
     }
     if (failure->status == Status::wrong_answer) return;
@@ -78,6 +83,7 @@ class CaseListener final : public testing::EmptyTestEventListener {
   CasesReport* report_;
   bool stop_at_crash_;
   bool stopped_ = false;
+  std::size_t smallest_failing_bytes_ = 0;
   std::optional<Trial> trial_;
 };
 
@@ -94,6 +100,8 @@ class FullSizeTest : public LessonTest {
 CasesReport run_cases(Subject& subject, bool stop_at_crash) {
   CasesReport report;
   testing::UnitTest& tests = *testing::UnitTest::GetInstance();
+  std::string& filter = testing::GTEST_FLAG(filter);
+  filter += (filter.find('-') == std::string::npos ? "-" : ":") + std::string(kFacts);
   CaseListener listener(subject, report, stop_at_crash);
   tests.listeners().Append(&listener);
   [[maybe_unused]] const int any_failed = tests.Run();  // The listener has heard more than that.
@@ -107,21 +115,29 @@ CasesReport run_cases(Subject& subject, bool stop_at_crash) {
 
 }  // namespace
 
-Subject::Subject(Setup setup) : setup_(std::move(setup)) { bench(); }
+Subject::Subject(CasesJob job) : job_(std::move(job)) { start(); }
+
+void Subject::start() {
+  bench_ = std::make_unique<Workbench>(job_.worker, OpenOptions{!job_.sanitized, job_.heap_bytes});
+}
+
+void Subject::load() {
+  bench_->device().set_time_limit(kCaseSeconds);  // Static constructors are learner code.
+  bench_->load(job_.module);
+}
 
 Workbench& Subject::bench() {
   if (!bench_) {
-    bench_ = std::make_unique<Workbench>(setup_.worker,
-                                         OpenOptions{!setup_.sanitized, setup_.heap_bytes});
-    if (!module_.empty()) bench_->load(module_);
+    start();
+    load();
   }
   return *bench_;
 }
 
-void Subject::load(std::string module) {
-  bench().device().set_time_limit(kCaseSeconds);  // Static constructors are learner code.
-  bench().load(module);
-  module_ = std::move(module);
+std::optional<LaunchShape> Subject::only_launch() const {
+  if (!job_.launch_rule) return std::nullopt;
+  return LaunchShape{job_.launch_rule->blocks_per_multiprocessor * job_.card.multiprocessors,
+                     job_.launch_rule->threads_per_block};
 }
 
 Trial& current_trial() {
@@ -160,6 +176,11 @@ int print_cases(Subject& subject, const Benchmark& benchmark) {
   const CasesReport report = run_cases(subject, false);
   if (report.failure) fmt::print("First failure: {}\n", report.failure->message);
   return report.failure ? 1 : 0;
+}
+
+int print_facts() {
+  testing::GTEST_FLAG(filter) = kFacts;
+  return RUN_ALL_TESTS();
 }
 
 void run_problem(Trial& trial, const std::function<void(Gpu&)>& problem) {

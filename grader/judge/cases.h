@@ -11,18 +11,22 @@ namespace clinic {
 /// The worker that holds the module under test. It is replaced after a crash or a hang.
 class Subject {
  public:
-  /// Starts the worker.
-  explicit Subject(Setup setup);
+  /// Starts the worker. Until load(), whatever fails is not the module's fault.
+  explicit Subject(CasesJob job);
 
-  void load(std::string module);
+  void load();
   /// Ends the worker; the next use starts another.
   void discard() { bench_.reset(); }
   Workbench& bench();
-  [[nodiscard]] const Setup& setup() const { return setup_; }
+  [[nodiscard]] const CasesJob& job() const { return job_; }
+
+  /// The launch that the lesson's rule allows on this card, if it has a rule.
+  [[nodiscard]] std::optional<LaunchShape> only_launch() const;
 
  private:
-  Setup setup_;
-  std::string module_;
+  void start();
+
+  CasesJob job_;
   std::unique_ptr<Workbench> bench_;
 };
 
@@ -34,6 +38,9 @@ CasesReport judge_cases(Subject& subject);
 
 /// For people and ctest: every case, the benchmark's size too, with GoogleTest's usual output.
 int print_cases(Subject& subject, const Benchmark& benchmark);
+
+/// Runs the suite named Facts, which checks a lesson's own reference and needs no GPU.
+int print_facts();
 
 /// Puts a problem to a trial outside any test, with its assertions counting as they do in one.
 void run_problem(Trial& trial, const std::function<void(Gpu&)>& problem);

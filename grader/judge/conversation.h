@@ -4,33 +4,33 @@
 #include <optional>
 #include <string>
 
+#include "course/launch_rule.h"
 #include "sandbox/process.h"
 #include "score/result_json.h"
 
-// The grader sends a judge its Setup, so that CUDA can start while nvcc still runs. Then come a
-// CasesJob, answered by a CasesReport, and perhaps a TimingJob, answered by a TimingReport.
+// The grader sends a judge a CasesJob, answered by a CasesReport, and then perhaps a TimingJob,
+// answered by a TimingReport.
 
 namespace clinic {
 
 /// With this as its only argument, a judge talks to the grader instead of printing.
 constexpr const char* kServeFlag = "--serve-grader";
 
-struct Setup {
-  Command worker;
-  Card card;
-  std::uint64_t seed = 0;
-  std::size_t heap_bytes = 0;
-  bool sanitized = false;
-  bool zero_outputs = false;
-  bool eager = false;  ///< Start the baseline's worker now, though it may not be needed.
-};
-CLINIC_JSON(Setup, worker, card, seed, heap_bytes, sanitized, zero_outputs, eager)
+CLINIC_JSON(LaunchRule, blocks_per_multiprocessor, threads_per_block)
 
 struct CasesJob {
+  Command worker;
+  Card card;
   std::string module;
   std::string baseline;
+  std::uint64_t seed = 0;
+  std::size_t heap_bytes = 0;
+  std::optional<LaunchRule> launch_rule;
+  bool sanitized = false;
+  bool zero_outputs = false;
 };
-CLINIC_JSON(CasesJob, module, baseline)
+CLINIC_JSON(CasesJob, worker, card, module, baseline, seed, heap_bytes, launch_rule, sanitized,
+            zero_outputs)
 
 struct CasesReport {
   CaseCount cases;

@@ -63,9 +63,9 @@ std::string Mismatches::explain(const std::string& name, std::size_t checked,
                                 std::size_t total) const {
   const std::string first = fmt::format("{}[{}] is {}.", name, spread_.first, first_described_);
   if (total == 1 && kind_ != Kind::unwritten) return first;
-  const std::string subject =
-      checked == total ? which(total) : fmt::format("{} of the {} checked", count_, checked);
-  return fmt::format("{} {} {}.", first, subject, what_became_of_them(kind_, count_ == 1));
+  const std::string fate = what_became_of_them(kind_, count_ == 1);
+  if (checked == total) return fmt::format("{} {} {}.", first, which(total), fate);
+  return fmt::format("{} Of {} elements checked, {} {}.", first, checked, count_, fate);
 }
 
 std::string describe_difference(double got, double expected, double tolerance) {

@@ -79,7 +79,8 @@ class Race {
                                 .module = runner.module,
                                 .coverage = is_learner ? learner_coverage : Coverage::nothing,
                                 .cold_cache = true,
-                                .solve_seconds = time_limit_});
+                                .solve_seconds = time_limit_,
+                                .only_launch = field_.only_launch});
     run_problem(trial, [&](Gpu& gpu) { runner.problem(trial, gpu); });
     if (const auto& failure = trial.failure()) {
       const std::string who = is_learner ? "" : fmt::format(", in the {} kernel", runner.name);
@@ -115,7 +116,9 @@ class Race {
 
   [[nodiscard]] bool is_precise(double precision) const {
     return std::ranges::all_of(runners_, [&](const Runner& runner) {
-      return estimate(runner.gpu_seconds).precision <= precision;
+      const bool makes_the_speedup = &runner - runners_.data() <= 1;
+      return estimate(runner.gpu_seconds).precision <=
+             (makes_the_speedup ? precision : kSufficientPrecision / 2);
     });
   }
 
@@ -156,6 +159,9 @@ class Race {
     timing.size = benchmark_.size;
     timing.bytes = benchmark_.bytes_per_item * static_cast<double>(benchmark_.size);
     timing.operations = benchmark_.operations_per_item * static_cast<double>(benchmark_.size);
+    timing.unit = benchmark_.arithmetic.unit;
+    timing.instructions =
+        benchmark_.arithmetic.instructions_per_item * static_cast<double>(benchmark_.size);
     timing.learner = estimate(learner().gpu_seconds);
     timing.baseline = estimate(baseline().gpu_seconds);
     for (const Runner& peer : std::span(runners_).subspan(kFirstPeer)) {

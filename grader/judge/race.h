@@ -14,6 +14,7 @@ struct Field {
   Workbench* learner;
   Workbench* trusted;  ///< The baseline is its module 0.
   std::map<std::string, std::size_t> peers;
+  std::optional<LaunchShape> only_launch;
 };
 
 Capacity capacity_of(const Card& card, const Session& session);

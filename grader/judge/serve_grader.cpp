@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <future>
 
 #include "judge/cases.h"
 #include "judge/race.h"
@@ -17,20 +16,13 @@ constexpr std::size_t kControlSize = 1000;
 
 class Judge {
  public:
-  Judge(const Setup& setup, BenchmarkFor benchmark_for)
-      : benchmark_for_(benchmark_for),
-        trusted_(std::async(setup.eager ? std::launch::async : std::launch::deferred,
-                            [setup] {
-                              return std::make_unique<Workbench>(
-                                  setup.worker, OpenOptions{true, setup.heap_bytes});
-                            })),
-        subject_(setup) {}
+  Judge(const CasesJob& job, BenchmarkFor benchmark_for)
+      : benchmark_for_(benchmark_for), subject_(job) {}
 
-  CasesReport run_cases(const CasesJob& job) {
-    baseline_ = job.baseline;
+  CasesReport run_cases() {
     CasesReport report;
     try {
-      subject_.load(job.module);
+      subject_.load();
     } catch (const DeviceError& error) {
       report.failure = {Status::runtime_error,
                         fmt::format("Your code failed while being loaded: {}.", error.what())};
@@ -39,30 +31,34 @@ class Judge {
 
     RemoteDevice& worker = subject_.bench().device();
     report.output = worker.process().output();
-    if (subject_.setup().sanitized) {
+    if (subject_.job().sanitized) {
       worker.finish();
     } else if (report.failure) {
       excuse_if_ours(*report.failure);
     } else {
       mute(report);
+      trusted();  // Starts now, and not while we have the GPU to ourselves.
     }
     return report;
   }
 
   TimingReport time(const TimingJob& job) {
-    Field field{&subject_.bench(), &trusted(), {}};
+    Field field{&subject_.bench(), &trusted(), {}, subject_.only_launch()};
     for (const auto& [name, module] : job.peers) field.peers[name] = trusted().load(module);
-    return race(field, benchmark_for_(capacity()), capacity(), subject_.setup().seed);
+    return race(field, benchmark_for_(capacity()), capacity(), subject_.job().seed);
   }
 
  private:
   Workbench& trusted() {
-    Workbench& bench = *trusted_.get();
-    if (!baseline_.empty()) bench.load(std::exchange(baseline_, {}));
-    return bench;
+    if (!trusted_) {
+      const CasesJob& job = subject_.job();
+      trusted_ = std::make_unique<Workbench>(job.worker, OpenOptions{true, job.heap_bytes});
+      trusted_->load(job.baseline);
+    }
+    return *trusted_;
   }
 
-  Capacity capacity() { return capacity_of(subject_.setup().card, trusted().session()); }
+  Capacity capacity() { return capacity_of(subject_.job().card, trusted().session()); }
 
   void mute(CasesReport& report) {
     try {
@@ -77,7 +73,7 @@ class Judge {
   void excuse_if_ours(Failure& failure) {
     if (failure.status != Status::runtime_error && failure.status != Status::timeout) return;
     subject_.discard();
-    Trial control(trusted(), {.seed = subject_.setup().seed});
+    Trial control(trusted(), {.seed = subject_.job().seed});
     run_problem(control, [&](Gpu& gpu) { benchmark_for_(capacity()).problem(gpu, kControlSize); });
     if (const auto& ours = control.failure()) {
       failure = {Status::grader_error,
@@ -86,9 +82,8 @@ class Judge {
   }
 
   BenchmarkFor benchmark_for_;
-  std::shared_future<std::unique_ptr<Workbench>> trusted_;
   Subject subject_;
-  std::string baseline_;  ///< Until it is loaded.
+  std::unique_ptr<Workbench> trusted_;
 };
 
 }  // namespace
@@ -96,13 +91,13 @@ class Judge {
 void serve_grader(char* program_name, BenchmarkFor benchmark_for) {
   ::fcntl(kChannelDescriptor, F_SETFD, FD_CLOEXEC);  // No worker may speak in our name.
   Channel grader{Descriptor(kChannelDescriptor)};
-  const auto setup = grader.receive().get<Setup>();
+  const auto job = grader.receive().get<CasesJob>();
   std::array<char*, 2> arguments{program_name, nullptr};
-  initialise_cases(1, arguments.data(), setup.seed);
+  initialise_cases(1, arguments.data(), job.seed);
 
   try {
-    Judge judge(setup, benchmark_for);
-    grader.send(judge.run_cases(grader.receive()));
+    Judge judge(job, benchmark_for);
+    grader.send(judge.run_cases());
     grader.send(judge.time(grader.receive()));
   } catch (const ChannelClosed&) {
     return;  // The grader has heard enough.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "protocol/remote_device.h"
 #include "support/parallel.h"
@@ -12,9 +13,15 @@ namespace {
 
 constexpr std::size_t kLargestSanitizedBytes = std::size_t{256} << 10;
 constexpr std::size_t kChunkBytes = std::size_t{16} << 20;
-constexpr std::size_t kWindowElements = 1024;
+/// How buffers lie against each other in DRAM moves a time by a per cent or so. Each problem has
+/// them shifted anew, so that a median does not depend on one worker's luck.
+constexpr std::size_t kWidestShift = std::size_t{8} << 20;
+constexpr std::size_t kAlignment = 512;
+constexpr std::size_t kWindowElements = 128;
 constexpr std::size_t kRandomWindows = 4;
-constexpr std::size_t kPieceElements = 16384;
+constexpr std::size_t kPieces = 64;
+constexpr std::size_t kLongestPiece = 16384;
+constexpr std::size_t kShortestPiece = 256;
 /// Partial sums and the like may go to the host. More than this, and an eighth of the problem, is
 /// the data itself.
 constexpr std::size_t kFreeBytesToHost = std::size_t{1} << 20;
@@ -57,12 +64,14 @@ const Buffer& Trial::add(Buffer buffer) {
   if (conditions_.zero_outputs && !buffer.read_only) {
     buffer.pattern = Pattern{.element_bytes = static_cast<std::uint32_t>(buffer.element_bytes)};
   }
+  const std::uint64_t drawn = draw_bits();
   // Memory that the card lacks is not the learner's fault.
   use_device(Status::grader_error, [&] {
-    const std::size_t margins = conditions_.sanitized ? 0 : 3 * buffer.guard_bytes;
+    const bool exact = conditions_.sanitized;
+    const std::size_t margins = exact ? 0 : kWidestShift + (3 * buffer.guard_bytes);
+    const std::size_t shift = exact ? 0 : drawn % kWidestShift / kAlignment * kAlignment;
     buffer.address =
-        bench_->slot(buffers_.size(), buffer.bytes() + margins, conditions_.sanitized) +
-        buffer.guard_bytes;
+        bench_->slot(buffers_.size(), buffer.bytes() + margins, exact) + shift + buffer.guard_bytes;
   });
   use_device(Status::runtime_error, [&] { buffer.prepare(bench_->device()); });
   return buffers_.emplace_back(std::move(buffer));
@@ -94,6 +103,7 @@ void Trial::copy(const Buffer& to, const Buffer& from) {
 void Trial::solve(std::span<const std::byte> args) {
   measure([&] { return bench_->device().solve(conditions_.module, args); });
   if (conditions_.coverage == Coverage::nothing) return;
+  if (conditions_.only_launch) expect_launch(*conditions_.only_launch);
   if (work_.bytes_to_host > std::max(kFreeBytesToHost, total_bytes_ / 8)) {
     stop({Status::rule_broken,
           fmt::format("solve() copied {:.1f} MB to the host, of a problem of {:.1f} MB. The answer "
@@ -104,6 +114,25 @@ void Trial::solve(std::span<const std::byte> args) {
   use_device(Status::runtime_error, [&] {
     for (const Buffer& buffer : buffers_) expect_contained(buffer);
   });
+}
+
+void Trial::expect_launch(LaunchShape wanted) {
+  if (work_.launches.empty()) return;  // Nothing to do needs no launch.
+  const auto volume = [](const std::array<int, 3>& sides) {
+    return std::accumulate(sides.begin(), sides.end(), std::size_t{1},
+                           std::multiplies<std::size_t>());
+  };
+  const LaunchShape seen{volume(work_.launches[0].grid), volume(work_.launches[0].block)};
+  if (work_.launch_count == 1 && seen.blocks == wanted.blocks && seen.threads == wanted.threads)
+    return;
+  stop(
+      {Status::rule_broken,
+       fmt::format("This lesson allows one launch, of {} blocks of {} threads on this GPU, so that "
+                   "the speed must come from within each thread. solve() {}.",
+                   wanted.blocks, wanted.threads,
+                   work_.launch_count > 1
+                       ? fmt::format("made {} launches", work_.launch_count)
+                       : fmt::format("launched {} blocks of {}", seen.blocks, seen.threads))});
 }
 
 void Trial::expect_contained(const Buffer& buffer) {
@@ -149,13 +178,14 @@ std::vector<Window> Trial::windows(const Buffer& buffer, std::size_t row_length,
 
 void Trial::compare(const Buffer& buffer, std::size_t row_length, const Comparison& comparison) {
   if (conditions_.coverage == Coverage::nothing || failure_ || buffer.count == 0) return;
-  const std::size_t piece = whole_rows(kPieceElements, row_length);
   Mismatches wrong;
   std::size_t checked = 0;
   std::vector<std::byte> got;
   for (const Window window :
        windows(buffer, row_length, conditions_.coverage == Coverage::everything)) {
     use_device(Status::runtime_error, [&] { buffer.download(bench_->device(), window, got); });
+    const std::size_t piece =
+        whole_rows(std::clamp(window.count / kPieces, kShortestPiece, kLongestPiece), row_length);
     std::vector<Mismatches> pieces((window.count + piece - 1) / piece);
     parallel_for(pieces.size(), [&](std::size_t i) {
       const std::size_t count = std::min(piece, window.count - (i * piece));

@@ -15,6 +15,11 @@ namespace clinic {
 /// How much of a problem's buffers the judge looks at.
 enum class Coverage : std::uint8_t { everything, windows, nothing };
 
+struct LaunchShape {
+  std::size_t blocks = 0;
+  std::size_t threads = 0;
+};
+
 struct Conditions {
   std::uint64_t seed = 0;
   std::size_t module = 0;
@@ -23,6 +28,7 @@ struct Conditions {
   bool sanitized = false;     ///< Small problems only, and no guard bands, which hide over-reads.
   bool zero_outputs = false;  ///< As if solve() had written zeros.
   double solve_seconds = 10;
+  std::optional<LaunchShape> only_launch = std::nullopt;
 };
 
 /// Thrown to leave a test once its Trial has failed or has been found too large.
@@ -58,6 +64,7 @@ class Trial {
   void record(Failure failure);
 
   [[nodiscard]] const std::optional<Failure>& failure() const { return failure_; }
+  [[nodiscard]] std::size_t total_bytes() const { return total_bytes_; }
   [[nodiscard]] bool too_large() const { return too_large_; }
   [[nodiscard]] const Work& work() const { return work_; }
   /// How long the last call took by the judge's own clock.
@@ -69,6 +76,7 @@ class Trial {
   void use_device(Status on_error, const std::function<void()>& verbs);
   void measure(const std::function<Work()>& call);
   void expect_no_stray_work();
+  void expect_launch(LaunchShape wanted);
   void expect_contained(const Buffer& buffer);
   std::vector<Window> windows(const Buffer& buffer, std::size_t row_length, bool everything);
 

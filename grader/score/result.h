@@ -22,8 +22,10 @@ struct Timing {
   static constexpr const char* kReference = "reference";
 
   std::size_t size = 0;
-  double bytes = 0;       ///< The fewest that the problem must move.
-  double operations = 0;  ///< The fewest floating-point operations.
+  double bytes = 0;         ///< The fewest that the problem must move.
+  double operations = 0;    ///< The fewest floating-point operations.
+  std::string unit;         ///< The arithmetic unit that does most of the work,
+  double instructions = 0;  ///< and the fewest that it must execute, counted for each thread.
   Measurement learner;
   Measurement baseline;
   std::map<std::string, Measurement> peers;  ///< The plain cure and the reference, if at hand.

@@ -25,7 +25,7 @@ std::string read_file(const fs::path& path, std::size_t most_bytes) {
   return contents;
 }
 
-void write_file(const fs::path& path, std::string_view contents) {
+void write_file(const fs::path& path, std::string_view contents, bool durable) {
   const std::string action = "cannot write " + path.string();
   fs::create_directories(fs::absolute(path).parent_path());
   const std::string draft = fmt::format("{}.{:08x}.tmp", path.string(), std::random_device()());
@@ -36,7 +36,7 @@ void write_file(const fs::path& path, std::string_view contents) {
       const auto count = checked(::write(file.get(), contents.data(), contents.size()), action);
       contents.remove_prefix(static_cast<std::size_t>(count));
     }
-    checked(::fsync(file.get()), action);
+    if (durable) checked(::fsync(file.get()), action);
     fs::rename(draft, path);
   } catch (...) {
     ::unlink(draft.c_str());
@@ -81,6 +81,10 @@ std::optional<fs::path> find_program(std::string_view name, const std::vector<fs
     if (::access(candidate.c_str(), X_OK) == 0 && !fs::is_directory(candidate)) return candidate;
   }
   return std::nullopt;
+}
+
+fs::path prefix_of(const fs::path& program) {
+  return fs::canonical(program).parent_path().parent_path();
 }
 
 ScratchFolder::ScratchFolder() {

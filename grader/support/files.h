@@ -13,7 +13,8 @@ namespace fs = std::filesystem;
 std::string read_file(const fs::path& path, std::size_t most_bytes = std::string::npos);
 
 /// Replaces the file in one step, so that no reader and no kill ever meets half of it.
-void write_file(const fs::path& path, std::string_view contents);
+/// @param durable whether to wait for the disk, so that it also survives a power cut
+void write_file(const fs::path& path, std::string_view contents, bool durable = false);
 
 /// A folder's entries in name order; none if the folder does not exist.
 std::vector<fs::path> sorted_entries(const fs::path& folder);
@@ -31,6 +32,9 @@ std::string environment(const char* name);
 std::vector<fs::path> folders_in(const char* variable);
 
 std::optional<fs::path> find_program(std::string_view name, const std::vector<fs::path>& folders);
+
+/// The folder above a program's bin/, which holds whatever else it needs.
+fs::path prefix_of(const fs::path& program);
 
 /// A private temporary folder, removed with its contents.
 class ScratchFolder {

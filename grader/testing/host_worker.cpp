@@ -56,6 +56,11 @@ class HostDevice final : public Device {
     modules_.solve(module, args, nullptr);
     Work work;
     work.gpu_seconds = told(module, "gpu_seconds");
+    work.launch_count = static_cast<std::size_t>(told(module, "launches"));
+    Launch launch;
+    launch.grid = {1, static_cast<int>(told(module, "blocks")), 1};
+    launch.block = {32, 4, 1};
+    work.launches.assign(work.launch_count, launch);
     work.bytes_to_host = static_cast<std::size_t>(told(module, "bytes_to_host"));
     return work;
   }

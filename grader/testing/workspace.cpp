@@ -33,7 +33,7 @@ Workspace Workspace::on_host() {
 }
 
 void Workspace::use_mock_sanitizer(const std::string& behaviour) {
-  const fs::path script = scratch_.path() / "tools" / behaviour;
+  const fs::path script = scratch_.path() / "tools/bin" / behaviour;
   write_file(script, read_file("grader/testing/mock-sanitizer"));
   fs::permissions(script, fs::perms::owner_all);
   environment["KERNEL_CLINIC_SANITIZER"] = script;

@@ -4,22 +4,22 @@
 
 #include <cstddef>
 
-constexpr int kTaps = 256;             ///< The length of each filter.
-constexpr int kPointsPerFilter = 512;  ///< At how many frequencies each filter is probed.
+constexpr int kBurstLength = 64;  ///< Samples in a burst.
+constexpr int kResonators = 24;   ///< Resonators in the bank.
 
-/// The frequency responses of a bank of complex filters. A `float2` holds a complex number, with
-/// the real part in `x`.
+/// A tone detector. Each burst of samples rings a bank of resonators, and the loudest one counts.
+/// A `char2` or a `float2` holds a complex number, with the real part in `x`.
 ///
-/// Point `i` belongs to filter `i / kPointsPerFilter`; the last filter may have fewer points. With
-/// `h` that filter's taps and `w = exp(-2 pi j frequencies[i])`,
-/// `response[i] = h[0] + h[1] w + h[2] w^2 + ... + h[kTaps - 1] w^(kTaps - 1)`.
+/// A resonator starts with `state = 0`, and takes in the burst's samples in order by
+/// `state = sample + pole * state`. `loudest[b]` is the largest `|state|^2` in which any resonator
+/// ends for burst `b`.
 ///
 /// The buffers are in device memory, are 256-byte aligned and do not overlap.
 struct Args {
-  const float2* taps;        ///< `kTaps` for each filter, one filter after another.
-  const float* frequencies;  ///< `n` of them in cycles a sample, from -0.5 to 0.5, in no order.
-  float2* response;          ///< `n` results, as accurate as single precision makes them.
-  std::size_t n;             ///< Any number of points. It may be 0.
+  const char2* samples;       ///< Sample `k` of burst `b` is `samples[k * n + b]`.
+  float* loudest;             ///< `n` results, as accurate as single precision makes them.
+  std::size_t n;              ///< Any number of bursts. It may be 0.
+  float2 poles[kResonators];  ///< In no order, and just inside the unit circle.
 };
 
 /// Launches the work on `stream`. It need not wait for it.

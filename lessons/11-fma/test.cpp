@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <numbers>
 
@@ -8,70 +9,60 @@ namespace {
 
 using namespace clinic;
 
-using Points = std::array<double, kPointsPerFilter>;
-
-/// Fills in one filter's responses, as real and imaginary parts in turn.
-void respond(const Input<float>& taps, const Input<float>& frequencies, std::size_t filter,
-             std::span<Near> expected) {
-  const std::size_t points = expected.size() / 2;
-  Points cosine{};
-  Points sine{};
-  for (std::size_t p = 0; p < points; ++p) {
-    const double angle = -2 * std::numbers::pi * frequencies[(filter * kPointsPerFilter) + p];
-    cosine[p] = std::cos(angle);
-    sine[p] = std::sin(angle);
-  }
-
-  Points re{};
-  Points im{};
-  double slope_squared = 0;
-  for (std::size_t k = kTaps; k-- > 0;) {
-    const double tap_re = taps[2 * ((filter * kTaps) + k)];
-    const double tap_im = taps[(2 * ((filter * kTaps) + k)) + 1];
-    slope_squared += static_cast<double>(k * k) * ((tap_re * tap_re) + (tap_im * tap_im));
-    for (std::size_t p = 0; p < points; ++p) {
-      const double next_re = tap_re + (re[p] * cosine[p]) - (im[p] * sine[p]);
-      im[p] = tap_im + (re[p] * sine[p]) + (im[p] * cosine[p]);
-      re[p] = next_re;
+Near loudest_of(const Input<std::int8_t>& samples, const Args& args, std::size_t burst) {
+  std::array<double, kResonators> re{};
+  std::array<double, kResonators> im{};
+  double magnitudes = 0;  // Bounds every state so far, since no pole is outside the unit circle.
+  double error = 0;
+  for (std::size_t k = 0; k < kBurstLength; ++k) {
+    const double sample_re = samples[2 * ((k * args.n) + burst)];
+    const double sample_im = samples[(2 * ((k * args.n) + burst)) + 1];
+    for (std::size_t r = 0; r < kResonators; ++r) {
+      const float2 pole = args.poles[r];
+      const double next_re = sample_re + (pole.x * re[r]) - (pole.y * im[r]);
+      im[r] = sample_im + (pole.x * im[r]) + (pole.y * re[r]);
+      re[r] = next_re;
     }
+    magnitudes += std::sqrt((sample_re * sample_re) + (sample_im * sample_im));
+    error += 4 * kFloatRounding * magnitudes;
   }
 
-  // The error in w outweighs all others, since tap k feels it k times. It moves the response by
-  // the response's slope, which stays within 4.8 times its root mean square; and even __sincosf
-  // gives w to within 10 roundings. Taps that are stored in half precision exceed this.
-  const double tolerance = 48 * kFloatRounding * std::sqrt(slope_squared);
-  for (std::size_t p = 0; p < points; ++p) {
-    expected[2 * p] = {re[p], tolerance};
-    expected[(2 * p) + 1] = {im[p], tolerance};
+  double loudest = 0;
+  for (std::size_t r = 0; r < kResonators; ++r) {
+    loudest = std::max(loudest, (re[r] * re[r]) + (im[r] * im[r]));
   }
+  // A complex product and sum err by less than four roundings of their size, fused or not, and no
+  // later step enlarges the error. Squaring multiplies it by twice the magnitude, and rounds again.
+  return {loudest, (2 * std::sqrt(loudest) * error) + (4 * kFloatRounding * loudest)};
 }
 
-void probe_filters(Gpu& gpu, std::size_t n) {
-  const std::size_t filters = (n + kPointsPerFilter - 1) / kPointsPerFilter;
-  const auto taps = gpu.input("taps_floats", uniform<float>(2 * filters * kTaps, -1, 1));
-  const auto frequencies = gpu.input("frequencies", uniform<float>(n, -0.5, 0.5));
-  const auto response = gpu.output<float>("response_floats", 2 * n);
+void detect_tones(Gpu& gpu, std::size_t n) {
+  const auto samples = gpu.input("samples", uniform<std::int8_t>(n * kBurstLength * 2, -128, 127));
+  const auto loudest = gpu.output<float>("loudest", n);
+  Args args{samples.as<const char2>(), loudest, n, {}};
+  for (float2& pole : args.poles) {
+    const auto radius = gpu.draw<float>(0.99F, 0.9999F);
+    const auto angle = gpu.draw<float>(0, 2 * std::numbers::pi_v<float>);
+    pole = {radius * std::cos(angle), radius * std::sin(angle)};
+  }
 
-  gpu.solve(Args{taps.as<const float2>(), frequencies, response.as<float2>(), n});
+  gpu.solve(args);
 
-  EXPECT_THAT(response, MatchesRows(2 * kPointsPerFilter, [&](std::size_t filter, auto expected) {
-                respond(taps, frequencies, filter, expected);
-              }));
+  EXPECT_THAT(loudest,
+              MatchesElements([&](std::size_t i) { return loudest_of(samples, args, i); }));
 }
 
 using Fma = SizedLessonTest<>;
-TEST_P(Fma, MatchesReference) { probe_filters(gpu, GetParam()); }
-INSTANTIATE_TEST_SUITE_P(Sizes, Fma, testing::ValuesIn(edge_sizes(1 << 18)));
+TEST_P(Fma, MatchesReference) { detect_tones(gpu, GetParam()); }
+INSTANTIATE_TEST_SUITE_P(Sizes, Fma, testing::ValuesIn(edge_sizes(100'000)));
 
 }  // namespace
 
 Benchmark lesson_benchmark(const Capacity& capacity) {
-  constexpr std::size_t kBytes =
-      sizeof(float) + sizeof(float2) + (sizeof(float2) * kTaps / kPointsPerFilter);
-  constexpr std::size_t kFiltersPerMultiprocessor = 128;
-  return {.problem = probe_filters,
-          .size = std::min(capacity.items(kBytes),
-                           capacity.multiprocessors * kFiltersPerMultiprocessor * kPointsPerFilter),
+  constexpr std::size_t kBytes = (kBurstLength * sizeof(char2)) + sizeof(float);
+  return {.problem = detect_tones,
+          .size = std::min(capacity.items(kBytes), capacity.multiprocessors * 8192),
           .bytes_per_item = kBytes,
-          .operations_per_item = 8 * kTaps};
+          .operations_per_item = kResonators * ((kBurstLength * 8) + 3),
+          .arithmetic = {"fp32", kResonators * ((kBurstLength * 4) + 2)}};
 }

@@ -1,9 +1,8 @@
-// Takes the gain for instruction-level parallelism, and doubles the independent chains.
+// Takes the gain for instruction-level parallelism, and interleaves more independent chains.
 // expect: too_slow
 #include "lesson.h"
 
-constexpr int kPointsPerThread = 8;
-constexpr int kThreads = kPointsPerFilter / kPointsPerThread;
+constexpr int kThreads = 128;
 
 // The upper wing of a radix-2 butterfly: a + w * b, in complex numbers.
 __device__ float2 butterfly(float2 a, float2 w, float2 b) {
@@ -12,35 +11,25 @@ __device__ float2 butterfly(float2 a, float2 w, float2 b) {
   return a;
 }
 
-// One block for each filter.
-__global__ void probe_filters(Args args) {
-  __shared__ float2 taps[kTaps];
-  for (int k = threadIdx.x; k < kTaps; k += kThreads) {
-    taps[k] = args.taps[std::size_t{blockIdx.x} * kTaps + k];
-  }
-  __syncthreads();
+__global__ void detect_tones(const Args args) {
+  const std::size_t burst = std::size_t{blockIdx.x} * kThreads + threadIdx.x;
+  if (burst >= args.n) return;
 
-  const std::size_t first = std::size_t{blockIdx.x} * kPointsPerFilter + threadIdx.x;
-  float2 twiddle[kPointsPerThread];
-  for (int p = 0; p < kPointsPerThread; ++p) {
-    const std::size_t i = first + p * kThreads;
-    sincospif(i < args.n ? -2 * args.frequencies[i] : 0, &twiddle[p].y, &twiddle[p].x);
+  float2 states[kResonators] = {};
+#pragma unroll 8
+  for (int k = 0; k < kBurstLength; ++k) {
+    const char2 raw = args.samples[k * args.n + burst];
+    const float2 sample = make_float2(raw.x, raw.y);
+    for (int r = 0; r < kResonators; ++r) states[r] = butterfly(sample, args.poles[r], states[r]);
   }
 
-  float2 sum[kPointsPerThread] = {};
-#pragma unroll 32
-  for (int k = kTaps - 1; k >= 0; --k) {
-    for (int p = 0; p < kPointsPerThread; ++p) sum[p] = butterfly(taps[k], twiddle[p], sum[p]);
-  }
-
-  for (int p = 0; p < kPointsPerThread; ++p) {
-    const std::size_t i = first + p * kThreads;
-    if (i < args.n) args.response[i] = sum[p];
-  }
+  float loudest = 0;
+  for (const float2 state : states) loudest = fmaxf(loudest, state.x * state.x + state.y * state.y);
+  args.loudest[burst] = loudest;
 }
 
 void solve(const Args& args, cudaStream_t stream) {
   if (args.n == 0) return;
-  const unsigned filters = (args.n + kPointsPerFilter - 1) / kPointsPerFilter;
-  probe_filters<<<filters, kThreads, 0, stream>>>(args);
+  const unsigned blocks = (args.n + kThreads - 1) / kThreads;
+  detect_tones<<<blocks, kThreads, 0, stream>>>(args);
 }

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "check/check.h"
+
+namespace clinic {
+
+/// One kernel in a batch, and in the end its result.
+struct Entry {
+  const Lesson* lesson = nullptr;
+  std::string name;
+  Submission submission;
+  bool zero_outputs = false;
+  bool likely_right = true;  ///< Only for scheduling.
+  Result result;
+};
+
+template <class Entries>
+std::vector<Entry*> addresses_of(Entries& entries) {
+  std::vector<Entry*> addresses;
+  addresses.reserve(entries.size());
+  for (Entry& entry : entries) addresses.push_back(&entry);
+  return addresses;
+}
+
+/// Grades each just as check() does, but many at a time.
+/// @param on_graded told how many are done, from one thread at a time
+void grade_batch(const Station& station, std::vector<Entry*> entries,
+                 const std::function<void(std::size_t)>& on_graded);
+
+}  // namespace clinic

@@ -1,0 +1,134 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "testing/workspace.h"
+
+namespace clinic {
+namespace {
+
+using testing::HasSubstr;
+
+class CommandLine : public testing::Test {
+ protected:
+  [[nodiscard]] Json listed() const {
+    return workspace.grader({"list", "--json"}).json()["lessons"][0];
+  }
+
+  Workspace workspace = Workspace::on_host();
+  fs::path own_file = workspace.root() / "lessons/01-scale/scale.cu";
+  fs::path solutions = workspace.root() / "solutions/01-scale";
+};
+
+TEST_F(CommandLine, TheBareCommandLeadsThroughTheCourse) {
+  const Workspace::Run before = workspace.grader({});
+  EXPECT_EQ(before.exit, 1);
+  EXPECT_THAT(before.out, HasSubstr("0 of 1 lesson passed"));
+  EXPECT_THAT(before.out, HasSubstr("Not yet: 0 of 10 points"));
+  EXPECT_THAT(before.out, HasSubstr("edit lessons/01-scale/scale.cu"));
+
+  write_file(own_file, read_file(solutions / "scale.cu"));
+  EXPECT_EQ(listed()["status"], "edited");
+  EXPECT_THAT(workspace.grader({}).out, HasSubstr("Passed: 10 of 10 points. ★"));
+  EXPECT_EQ(listed()["status"], "passed");
+  EXPECT_THAT(workspace.grader({}).out, HasSubstr("Every patient is cured"));
+}
+
+TEST_F(CommandLine, OtherFilesAreGradedButAreNotProgress) {
+  EXPECT_EQ(workspace.grader({"check", "--all", "--solution"}).exit, 0);
+  const Workspace::Run half =
+      workspace.grader({"check", "--file", "solutions/01-scale/variants/half_way.cu"});
+  EXPECT_THAT(half.out, HasSubstr("2.00x of the 8.00x needed"));
+  EXPECT_THAT(half.out, HasSubstr("3.3 of 10 points"));
+  EXPECT_EQ(listed(), Json::parse(R"({"id":"01-scale","title":"Scale","points":10,
+      "status":"not_started","score":null,"speedup":null,"star":false})"));
+}
+
+TEST_F(CommandLine, BadUsageIsStatusTwoAndStillJson) {
+  const std::vector<std::vector<std::string>> lines{{"check", "7"},
+                                                    {"check", "1", "--all"},
+                                                    {"check", "1", "--file", "absent.cu"},
+                                                    {"check", "1", "--file", "/dev/zero"},
+                                                    {"check", "--seed", "-1"},
+                                                    {"check", "solutions/01-scale/scale.cu"},
+                                                    {"list", "--course", "absent"},
+                                                    {"chekc"}};
+  for (std::vector<std::string> line : lines) {
+    line.emplace_back("--json");
+    const Workspace::Run outcome = workspace.grader(line);
+    EXPECT_EQ(outcome.exit, 2) << testing::PrintToString(line);
+    EXPECT_EQ(outcome.json()["error"].get<std::string>() + "\n", outcome.err);
+  }
+}
+
+TEST_F(CommandLine, ADeletedFileIsMissing) {
+  fs::remove(own_file);
+  const Json result = workspace.grader({"check", "1", "--json"}).result();
+  EXPECT_EQ(result["status"], "missing");
+  EXPECT_EQ(result["score"], 0);
+}
+
+TEST_F(CommandLine, DamagedProgressCostsNeitherTheVerdictNorTheFile) {
+  const fs::path progress = workspace.root() / ".clinic/progress.json";
+  write_file(progress, "{ half");
+  const Workspace::Run outcome = workspace.grader({"check", "1"});
+  EXPECT_THAT(outcome.out, HasSubstr("Not yet"));
+  EXPECT_THAT(outcome.out, HasSubstr("was not saved"));
+  EXPECT_EQ(read_file(progress), "{ half");
+}
+
+TEST_F(CommandLine, VerifyAcceptsASoundLessonAndNamesEachFlaw) {
+  EXPECT_EQ(workspace.grader({"verify"}).exit, 0);
+
+  const std::string cure = read_file(solutions / "scale.cu");
+  write_file(solutions / "wrong/not_wrong.cu", cure);
+  write_file(solutions / "variants/not_slow.cu", "// expect: too_slow\n" + cure);
+  const Workspace::Run outcome = workspace.grader({"verify", "1", "--json"});
+  EXPECT_EQ(outcome.exit, 1);
+  const Json kernels = outcome.json()["kernels"];
+  std::vector<std::string> flawed;
+  for (const Json& kernel : kernels) {
+    if (!kernel["ok"]) flawed.push_back(kernel["name"]);
+  }
+  EXPECT_THAT(flawed, testing::ElementsAre("variants/not_slow.cu", "wrong/not_wrong.cu"));
+
+  write_file(solutions / "variants/unmarked.cu", cure);
+  EXPECT_THAT(workspace.grader({"verify"}).err, HasSubstr("unmarked.cu needs a line"));
+}
+
+TEST_F(CommandLine, CompareListsKernelsFromSlowestToFastest) {
+  const Workspace::Run outcome = workspace.grader({"compare", "1"});
+  EXPECT_EQ(outcome.exit, 0);
+  EXPECT_EQ(outcome.out,
+            "lessons/01-scale/scale.cu                 2.00 ms  1.00x  too slow\n"
+            "solutions/01-scale/variants/half_way.cu   1.00 ms  2.00x  too slow\n"
+            "solutions/01-scale/variants/plain.cu       100 us  20.0x  passed\n"
+            "solutions/01-scale/scale.cu               50.0 us  40.0x  passed\n");
+  EXPECT_EQ(workspace.grader({"compare", "1", solutions / "wrong/missing_tail.cu"}).exit, 1);
+  EXPECT_EQ(workspace.grader({"compare", "1", "absent.cu"}).exit, 2);
+}
+
+TEST_F(CommandLine, DoctorSaysWhetherGradingWorks) {
+  EXPECT_THAT(workspace.grader({"doctor"}).out, HasSubstr("Ready to grade."));
+  workspace.environment["CUDACXX"] = "/absent/nvcc";
+  const Workspace::Run outcome = workspace.grader({"doctor"});
+  EXPECT_EQ(outcome.exit, 3);
+  EXPECT_THAT(outcome.out, HasSubstr("Install CUDA Toolkit"));
+  EXPECT_EQ(workspace.grader({"check", "--json"}).result()["status"], "grader_error");
+}
+
+TEST(WithNoGpu, AKernelIsCompiledAndNotTimed) {
+  Workspace workspace = Workspace::real();
+  workspace.environment["CUDA_VISIBLE_DEVICES"] = "";
+  const Workspace::Run outcome = workspace.grader({"check", "1", "--json"});
+  EXPECT_EQ(outcome.exit, 3);
+  EXPECT_EQ(outcome.result()["status"], "not_timed");
+  EXPECT_EQ(outcome.result()["score"], nullptr);
+  EXPECT_THAT(outcome.result()["message"].get<std::string>(), HasSubstr("Grade on a machine with"));
+
+  const Workspace::Run broken = workspace.check("1", "not CUDA");
+  EXPECT_EQ(broken.exit, 1);
+  EXPECT_EQ(broken.result()["status"], "compile_error");
+}
+
+}  // namespace
+}  // namespace clinic

@@ -1,0 +1,88 @@
+#include "compile/compiler.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "compile/diagnostics.h"
+
+namespace clinic {
+namespace {
+
+using testing::HasSubstr;
+
+class Compiling : public testing::Test {
+ protected:
+  [[nodiscard]] Compiler compiler(int architecture = 75) const {
+    return {toolkit, facts, Sandbox(), scratch.path(), architecture};
+  }
+
+  static Source source(const std::string& text) {
+    return {"cure.cu", text, "struct Args {};\nvoid solve(const Args&, cudaStream_t);\n"};
+  }
+
+  [[nodiscard]] std::string refusal_of(const std::string& text) const {
+    const Compiled compiled = compiler().compile(source(text));
+    EXPECT_FALSE(compiled.module);
+    return retell_diagnostics(compiled.diagnostics, source(text), "my work/mine.cu");
+  }
+
+  const std::string valid = "#include \"lesson.h\"\nvoid solve(const Args&, cudaStream_t) {}\n";
+  ScratchFolder scratch;
+  Toolkit toolkit = Toolkit::locate();
+  CompilerFacts facts = CompilerFacts::query(toolkit, Sandbox());
+};
+
+TEST_F(Compiling, CachesByEverythingThatMakesTheModule) {
+  const fs::path module = compiler().compile(source(valid)).module.value();
+  Source other_header = source(valid);
+  other_header.lesson_header += "\n";
+  EXPECT_NE(compiler().compile(other_header).module.value(), module);
+  EXPECT_NE(compiler(80).compile(source(valid)).module.value(), module);
+
+  toolkit.nvcc = "/bin/false";
+  EXPECT_EQ(compiler().compile(source(valid)).module, module);
+  fs::resize_file(module, 100);
+  EXPECT_EQ(compiler().compile(source(valid)).module, std::nullopt);
+}
+
+TEST_F(Compiling, TakesAByteOrderMarkAndCrlf) {
+  EXPECT_TRUE(compiler()
+                  .compile(source("\xef\xbb\xbf#include \"lesson.h\"\r\n#define BODY \\\r\n{}\r\n"
+                                  "void solve(const Args&, cudaStream_t) BODY\r\n"))
+                  .module);
+}
+
+TEST_F(Compiling, PointsAtTheLearnersOwnFileAndLine) {
+  const std::string told = refusal_of(valid + "__global__ void k(int* p) { *p = 1； }\n");
+  EXPECT_THAT(told, HasSubstr("my work/mine.cu:3: error"));
+  EXPECT_THAT(told, HasSubstr("__global__ void k(int* p) { *p = 1； }"));
+  EXPECT_THAT(told, HasSubstr("Line 3 holds a character that is not ASCII"));
+  EXPECT_THAT(refusal_of("\n#include \"helper.h\"\n"), HasSubstr("my work/mine.cu:2:"));
+}
+
+TEST_F(Compiling, NamesWhatIsWrongWithAFileThatNvccCannotExplain) {
+  EXPECT_THAT(refusal_of(std::string("\xff\xfe#\0i\0", 6)), HasSubstr("UTF-16"));
+  EXPECT_THAT(refusal_of(std::string(Source::kLongestBytes + 1, ' ')), HasSubstr("1 MiB"));
+  EXPECT_THAT(refusal_of("#include \"lesson.h\"\nvoid solve(Args, cudaStream_t) {}\n"),
+              HasSubstr("does not define void solve(const Args& args"));
+}
+
+TEST_F(Compiling, RefusesOtherFilesEvenWithNoSandbox) {
+  const fs::path solution = scratch.path() / "the solution.cu";
+  write_file(solution, "void solve(const Args&, cudaStream_t) {}\n");
+  for (const std::string& name :
+       {'"' + solution.string() + '"', "<../../../../../../../../.." + solution.string() + ">"}) {
+    EXPECT_THAT(refusal_of("#include \"lesson.h\"\n#include " + name + "\n"),
+                HasSubstr("it includes " + solution.string()));
+  }
+}
+
+TEST(Architecture, ACardNewerThanNvccGetsTheNewestThatItKnows) {
+  CompilerFacts facts;
+  facts.architectures = {75, 90, 86};
+  EXPECT_EQ(facts.nearest_architecture(86), 86);
+  EXPECT_EQ(facts.nearest_architecture(120), 90);
+}
+
+}  // namespace
+}  // namespace clinic

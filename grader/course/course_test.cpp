@@ -1,0 +1,125 @@
+#include "course/course.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "course/progress.h"
+#include "support/error.h"
+#include "support/hash.h"
+#include "support/parallel.h"
+
+namespace clinic {
+namespace {
+
+class SmallCourse : public testing::Test {
+ protected:
+  SmallCourse() {
+    add("01-fill-the-gpu", "title: One\npoints: 10\nthreshold: 50\n");
+    add("11-fma", "title: Eleven\npoints: 5\nthreshold: 1.25\n");
+  }
+
+  void add(const std::string& id, const std::string& settings) const {
+    write_file(root / "lessons" / id / "lesson.yaml", settings);
+    for (const char* name : {"baseline.cu", "lesson.h", "test.cpp"}) {
+      write_file(root / "lessons" / id / name, "starter");
+    }
+  }
+
+  [[nodiscard]] std::string complaint_about(const std::string& settings) const {
+    add("11-fma", settings);
+    try {
+      return Course(root).lessons().back().title;
+    } catch (const InputError& error) {
+      return error.what();
+    }
+  }
+
+  static Result attempt(const std::string& source, Status status, std::optional<double> score) {
+    Result result;
+    result.lesson = "01-fill-the-gpu";
+    result.status = status;
+    result.score = score;
+    result.provenance.source_hash = sha256(source);
+    return result;
+  }
+
+  ScratchFolder scratch;
+  fs::path root = scratch.path();
+};
+
+TEST_F(SmallCourse, FindsALessonByAnyOfItsNames) {
+  const Course course(root);
+  const std::string folder = root / "lessons/01-fill-the-gpu";
+  for (const std::string& name : std::vector<std::string>{
+           "1", "01", "fill-the-gpu", "Fill_The_GPU", "01-fill-the-gpu", folder, folder + "/"}) {
+    EXPECT_EQ(course.find(name).id, "01-fill-the-gpu") << name;
+  }
+  for (const std::string& name :
+       std::vector<std::string>{"", "0", "111", "fill", folder + "/baseline.cu"}) {
+    EXPECT_THROW(std::ignore = course.find(name), InputError) << name;
+  }
+}
+
+TEST_F(SmallCourse, ReadsSettingsAsEditorsSaveThem) {
+  EXPECT_EQ(
+      complaint_about("\xef\xbb\xbf# A note\r\n\r\ntitle: FMA\r\npoints: 5\r\nthreshold: 2\r\n"),
+      "FMA");
+}
+
+TEST_F(SmallCourse, NamesTheLineAndCauseOfABadSetting) {
+  using testing::EndsWith;
+  EXPECT_THAT(complaint_about("title: x\npoints: 5\nthreshold: 1,25\n"),
+              EndsWith("lesson.yaml:3: threshold must be a number"));
+  EXPECT_THAT(complaint_about("title: x\npoints: 5\nthreshold: 1\n"), EndsWith("above 1"));
+  EXPECT_THAT(complaint_about("title: x\npoints: .nan\nthreshold: 2\n"), EndsWith("above 0"));
+  EXPECT_THAT(complaint_about("title: x\npionts: 5\n"),
+              EndsWith(":2: there is no setting named pionts"));
+  EXPECT_THAT(complaint_about("points: 5\npoints: 6\n"), EndsWith("points is set twice"));
+  EXPECT_THAT(complaint_about("title: x\npoints: 5\n"), EndsWith("threshold is missing"));
+  EXPECT_THAT(complaint_about(""), EndsWith("expected lines of `name: value`"));
+}
+
+TEST_F(SmallCourse, RefusesTwoLessonsWithOneNumber) {
+  add("11-other", "title: x\npoints: 5\nthreshold: 2\n");
+  EXPECT_THROW(Course{root}, InputError);
+}
+
+TEST_F(SmallCourse, AVerdictBelongsToTheTextThatEarnedIt) {
+  const Course course(root);
+  const Lesson& lesson = course.lessons().front();
+  const auto status_with = [&](const std::string& source) {
+    write_file(lesson.learner_file(), source);
+    return Progress(course).standing(lesson).status;
+  };
+  EXPECT_EQ(status_with("starter"), "not_started");
+  Progress(course).record(attempt("cure", Status::passed, 10));
+  Progress(course).record(attempt("cure", Status::not_timed, std::nullopt));
+  EXPECT_EQ(status_with("cure, changed"), "edited");
+  EXPECT_EQ(status_with("cure"), "passed");
+  EXPECT_EQ(Progress(course).current()->id, "11-fma");
+}
+
+TEST_F(SmallCourse, GradersSideBySideLoseNoAttempt) {
+  const Course course(root);
+  parallel_for(
+      8,
+      [&](std::size_t i) {
+        Progress(course).record(attempt(std::to_string(i), Status::passed, 10));
+      },
+      8);
+  for (int i = 0; i < 8; ++i) {
+    write_file(course.lessons().front().learner_file(), std::to_string(i));
+    EXPECT_TRUE(Progress(course).standing(course.lessons().front()).passed()) << i;
+  }
+}
+
+TEST_F(SmallCourse, ProgressThatCannotBeReadIsRefused) {
+  const Course course(root);
+  for (const char* text : {R"({"schema":1,"attempts":[{)", R"({"schema":2,"attempts":[]})"}) {
+    write_file(root / ".clinic/progress.json", text);
+    EXPECT_THROW(Progress{course}, InputError) << text;
+  }
+}
+
+}  // namespace
+}  // namespace clinic

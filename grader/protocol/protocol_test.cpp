@@ -1,0 +1,97 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <numeric>
+#include <random>
+#include <thread>
+
+#include "check/installation.h"
+#include "protocol/remote_device.h"
+
+namespace clinic {
+namespace {
+
+std::string framed(const std::string& text) {
+  const auto length = static_cast<std::uint32_t>(text.size());
+  return std::string(reinterpret_cast<const char*>(&length), sizeof length) + text;
+}
+
+Json receive_from(const std::string& bytes) {
+  auto [ours, other_end] = Channel::open();
+  Channel(std::move(other_end)).send_bytes(std::as_bytes(std::span(bytes)));
+  return ours.receive();
+}
+
+TEST(Channel, CarriesMoreBytesThanASocketHolds) {
+  auto ends = Channel::open();
+  std::vector<int> sent(1 << 20);
+  std::iota(sent.begin(), sent.end(), 0);
+  const std::jthread sender(
+      [&] { Channel(std::move(ends.second)).send_bytes(std::as_bytes(std::span(sent))); });
+  std::vector<int> received(sent.size());
+  ends.first.receive_bytes(std::as_writable_bytes(std::span(received)));
+  EXPECT_EQ(received, sent);
+}
+
+TEST(Channel, RefusesWhatIsNotOneSmallObject) {
+  EXPECT_EQ(receive_from(framed(R"({"a":1})")), Json({{"a", 1}}));
+  EXPECT_THROW(receive_from("\xff\xff\xff\xff"), ChannelError);
+  EXPECT_THROW(receive_from(framed("[1]")), ChannelError);
+  EXPECT_THROW(receive_from(framed(R"({"a":)" + std::string(50'000, '['))), ChannelError);
+  EXPECT_THROW(receive_from(framed("{}").substr(0, 5)), ChannelClosed);
+}
+
+TEST(Channel, AnyDamageEndsInAnObjectOrAChannelError) {
+  std::mt19937 random(3);
+  int refused = 0;
+  for (int i = 0; i < 2000; ++i) {
+    std::string bytes = framed(R"({"value":{"gpu_seconds":1e-3,"launches":[{"kernel":"é"}]}})");
+    bytes[random() % bytes.size()] = static_cast<char>(random());
+    try {
+      ASSERT_TRUE(receive_from(bytes).is_object());
+    } catch (const ChannelError&) {
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 1000);
+}
+
+/// How a worker that is this shell script is lost.
+std::string loss_of(const std::string& script) {
+  RemoteDevice device({{"/bin/sh", "-c", script}, inherit({"PATH"}), "/", {}});
+  device.set_time_limit(0.5);
+  try {
+    device.allocate(1);
+  } catch (const WorkerLost& lost) {
+    return lost.what();
+  }
+  return "not lost";
+}
+
+TEST(RemoteDevice, SaysHowAWorkerWasLost) {
+  using testing::HasSubstr;
+  EXPECT_EQ(loss_of(R"(printf '\013\0\0\0{"value":1}' >&3; sleep 9)"), "not lost");
+  EXPECT_THAT(loss_of("exit 0"), HasSubstr("exited with status 0"));
+  EXPECT_THAT(loss_of("kill -SEGV $$"), HasSubstr("Segmentation fault"));
+  EXPECT_THAT(loss_of("sleep 9"), HasSubstr("did not finish within 0.5 s"));
+  EXPECT_THAT(loss_of("echo passed >&3; sleep 9"), HasSubstr("garbled"));
+  EXPECT_THAT(loss_of(R"(printf '\014\0\0\0{"value":""}' >&3; sleep 9)"), HasSubstr("garbled"));
+}
+
+TEST(RemoteDevice, TheJudgeCanRepeatWhatTheWorkerMakes) {
+  const Installation host{Installation::of_this_program().prefix / "host"};
+  RemoteDevice device({{host.worker()}, {}, "/", {}});
+  const Pattern pattern{Pattern::Kind::integer, 2, 0xfedcba9876543210, -3, 7};
+  const Address address = device.allocate(2000);
+  device.fill(address, 1000, pattern);
+  std::vector<std::int16_t> made(1000);
+  device.download(address, std::as_writable_bytes(std::span(made)));
+
+  for (std::size_t i = 0; i < made.size(); ++i) ASSERT_EQ(made[i], pattern.integer_at(i));
+  EXPECT_EQ(made[900], pattern.starting_at(800).integer_at(100));
+  EXPECT_EQ(std::ranges::min(made), -3);
+  EXPECT_EQ(std::ranges::max(made), 3);
+}
+
+}  // namespace
+}  // namespace clinic

@@ -1,0 +1,113 @@
+#include "sandbox/sandbox.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <thread>
+
+namespace clinic {
+namespace {
+
+using Ending = Outcome::Ending;
+
+Command shell(const std::string& script, Limits limits = {.seconds = 20}) {
+  return {{"/bin/sh", "-c", script}, {{"PATH", "/usr/bin:/bin"}}, "/", limits};
+}
+
+bool is_running(const std::string& process_id) {
+  const fs::path command_line = fs::path("/proc") / process_id / "cmdline";
+  return fs::exists(command_line) && !read_file(command_line).empty();
+}
+
+TEST(Process, ReportsItsEndAndBothOutputs) {
+  const Outcome outcome = run(shell("echo out; echo err >&2; exit 7"));
+  EXPECT_EQ(outcome.describe(), "exited with status 7");
+  EXPECT_EQ(outcome.output, "out\nerr\n");
+  EXPECT_EQ(run({{"/no/such/program"}, {}, "/", {}}).output, "cannot start /no/such/program\n");
+}
+
+TEST(Process, InheritsNoEnvironment) {
+  EXPECT_EQ(run({{"/usr/bin/env"}, {{"ONLY", "this"}}, "/", {}}).output, "ONLY=this\n");
+}
+
+TEST(Process, IsStoppedAtItsTimeLimitEvenWhilePrinting) {
+  const Outcome outcome = run(shell("yes", {.seconds = 0.3, .output_bytes = 10}));
+  EXPECT_EQ(outcome.ending, Ending::timed_out);
+  EXPECT_EQ(outcome.output, "y\ny\ny\ny\ny\n\n[more output was dropped]\n");
+}
+
+TEST(Process, IsStoppedAtItsMemoryLimitWhicheverChildUsesIt) {
+  const Limits limits{.seconds = 20, .memory_bytes = std::size_t{50} << 20};
+  EXPECT_EQ(run(shell("(head -c 300M /dev/zero; sleep 9) | tail", limits)).ending,
+            Ending::out_of_memory);
+}
+
+TEST(Process, IsStoppedAtItsTaskLimit) {
+  EXPECT_EQ(run(shell("for i in $(seq 30); do sleep 9 & done; wait", {.seconds = 20, .tasks = 10}))
+                .ending,
+            Ending::too_many_tasks);
+}
+
+TEST(Process, WritesNoFilePastItsLimit) {
+  const ScratchFolder scratch;
+  const fs::path file = scratch.path() / "big";
+  run(shell("head -c 1M /dev/zero > " + file.string(), {.seconds = 20, .file_bytes = 4096}));
+  EXPECT_EQ(fs::file_size(file), 4096);
+}
+
+TEST(Process, TakesItsChildrenWithIt) {
+  std::string child;
+  {
+    Process process(shell("setsid sleep 30 & printf $!; wait"));
+    while ((child = process.output()).empty()) std::this_thread::yield();
+    EXPECT_TRUE(is_running(child));
+  }
+  EXPECT_FALSE(is_running(child));
+}
+
+class Confined : public testing::Test {
+ protected:
+  void SetUp() override {
+    const auto bubblewrap = find_program("bwrap", folders_in("PATH"));
+    if (!bubblewrap) GTEST_SKIP() << "bwrap is not installed";
+    sandbox = Sandbox(*bubblewrap, {top / "shown/course"});
+    if (!run(sandbox.confine(shell("true"), {})).succeeded()) GTEST_SKIP() << "bwrap is refused";
+    for (const char* file : {"secret", "shown/note", "shown/course/solution", "work/input"}) {
+      write_file(top / file, "text");
+    }
+  }
+
+  [[nodiscard]] bool can(const std::string& script) const {
+    return run(sandbox.confine(shell("cd " + top.string() + " && " + script),
+                               {.readable = {top / "shown"}, .writable = {top / "work"}}))
+        .succeeded();
+  }
+
+  ScratchFolder scratch;
+  fs::path top = scratch.path();
+  Sandbox sandbox;
+};
+
+TEST_F(Confined, ReadsOnlyWhatItIsGiven) {
+  EXPECT_TRUE(can("cat shown/note work/input"));
+  EXPECT_FALSE(can("cat secret"));
+  EXPECT_FALSE(can("cat shown/course/solution"));
+}
+
+TEST_F(Confined, WritesOnlyItsOwnFolder) {
+  EXPECT_TRUE(can("echo > work/output"));
+  EXPECT_TRUE(fs::exists(top / "work/output"));
+  EXPECT_FALSE(can("echo > shown/note"));
+}
+
+TEST_F(Confined, SharesNeitherNetworkNorProcessesWithUs) {
+  for (const std::string kind : {"net", "pid"}) {
+    const fs::path link = "/proc/self/ns/" + kind;
+    const Outcome outcome = run(sandbox.confine(shell("readlink " + link.string()), {}));
+    EXPECT_THAT(outcome.output, testing::StartsWith(kind));
+    EXPECT_NE(outcome.output, fs::read_symlink(link).string() + "\n");
+  }
+}
+
+}  // namespace
+}  // namespace clinic

@@ -1,0 +1,66 @@
+#include "score/score.h"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "score/statistics.h"
+
+namespace clinic {
+namespace {
+
+TEST(Target, IsTheThresholdUnlessThePlainCureIsTooNearIt) {
+  EXPECT_EQ(target_for(50, 97), 50);
+  EXPECT_DOUBLE_EQ(target_for(50, 20), 12);
+  EXPECT_NEAR(target_for(1.4, 1.45), 1.3214, 1e-4);
+}
+
+TEST(Credit, GrowsWithTheLogarithmOfTheSpeedup) {
+  EXPECT_EQ(credit_for(0.5, 8), 0);
+  EXPECT_EQ(credit_for(1.029, 8), 0);
+  EXPECT_DOUBLE_EQ(credit_for(2, 8), 1.0 / 3);
+  EXPECT_EQ(credit_for(8, 8), 1);
+  EXPECT_EQ(credit_for(80, 8), 1);
+}
+
+TEST(Credit, ThePlainCureAlwaysEarnsAllAndFasterNeverEarnsLess) {
+  std::mt19937_64 random(1);
+  std::uniform_real_distribution<double> exponent(0.1, 7);
+  for (int i = 0; i < 2000; ++i) {
+    const double plain = std::exp(exponent(random));
+    const double target = target_for(std::exp(exponent(random)), plain);
+    const double speedup = std::exp(exponent(random) - 1);
+    ASSERT_EQ(credit_for(plain, target), 1);
+    ASSERT_LE(credit_for(speedup, target), credit_for(speedup * 1.01, target));
+  }
+}
+
+TEST(Median, OfOddAndEvenCounts) {
+  EXPECT_EQ(median({3, 1, 2}), 2);
+  EXPECT_EQ(median({4, 1, 2, 3}), 2.5);
+}
+
+TEST(Estimate, AnOutlierCountsAmongFiveSamplesAndNotAmongTwenty) {
+  EXPECT_DOUBLE_EQ(estimate({1, 1, 1, 1, 3}).precision, 2);
+  std::vector<double> many(19, 1.0);
+  many.push_back(300);
+  EXPECT_EQ(estimate(many).precision, 0);
+}
+
+TEST(Estimate, ItsIntervalHoldsTheTrueMedianOfSkewedTimes) {
+  std::mt19937_64 random(2);
+  std::lognormal_distribution<double> times(0, 0.3);
+  for (const std::size_t count : {5U, 15U, 60U}) {
+    int held = 0;
+    for (int trial = 0; trial < 1000; ++trial) {
+      std::vector<double> samples(count);
+      for (double& sample : samples) sample = times(random);
+      const Measurement found = estimate(samples);
+      held += std::abs(found.seconds - 1) <= found.precision * found.seconds ? 1 : 0;
+    }
+    EXPECT_GE(held, 940) << count << " samples";
+  }
+}
+
+}  // namespace
+}  // namespace clinic

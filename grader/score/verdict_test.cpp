@@ -1,0 +1,102 @@
+#include "score/verdict.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "score/result_json.h"
+
+namespace clinic {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+/// A baseline of 10 ms, a plain cure 20 times as fast, and a floor of 0.3 ms.
+class Verdict : public testing::Test {
+ protected:
+  Verdict() {
+    timing.bytes = 3e8;
+    timing.copy_bytes_per_second = 1e12;
+    timing.baseline.seconds = 10e-3;
+    timing.peers[Timing::kPlainCure].seconds = 0.5e-3;
+    timing.peers[Timing::kReference].seconds = 0.4e-3;
+    timing.host_allowance = 5e-3;
+  }
+
+  Result at(double speedup, double precision = 0) {
+    timing.learner = {timing.baseline.seconds / speedup, precision, 15};
+    Result result;
+    result.points = 10;
+    decide(result, timing, 8);
+    return result;
+  }
+
+  Timing timing;
+};
+
+TEST_F(Verdict, PassesAtTheTargetAndNotJustBelow) {
+  EXPECT_EQ(at(8).status, Status::passed);
+  EXPECT_EQ(at(8).score, 10);
+  EXPECT_EQ(at(7.99).status, Status::too_slow);
+  EXPECT_LT(at(7.99).score, 10);
+  EXPECT_EQ(at(1.02).score, 0);
+}
+
+TEST_F(Verdict, AStarNeedsTheReferencesSpeed) {
+  EXPECT_TRUE(at(24).star);
+  EXPECT_FALSE(at(23).star);
+}
+
+TEST_F(Verdict, NoiseMattersOnlyWhereItCouldChangeTheOutcome) {
+  EXPECT_EQ(at(20, 0.3).status, Status::passed);
+  EXPECT_EQ(at(0.5, 0.3).status, Status::too_slow);
+  EXPECT_EQ(at(3, 0.05).status, Status::too_slow);
+  EXPECT_EQ(at(8.01, 0.015).status, Status::passed);
+  for (const Result& result : {at(8.2, 0.05), at(1.04, 0.05), at(3, 0.3)}) {
+    EXPECT_EQ(result.status, Status::inconclusive);
+    EXPECT_EQ(result.score, std::nullopt);
+  }
+}
+
+TEST_F(Verdict, ADisplayIsOrdinaryAndARivalIsNot) {
+  timing.stolen_share = 0.05;
+  EXPECT_EQ(at(1).status, Status::too_slow);
+  EXPECT_EQ(at(20).status, Status::passed);
+  EXPECT_EQ(at(8.1).status, Status::inconclusive);
+  timing.stolen_share = 0.5;
+  timing.host_seconds = 1;  // Waiting for the GPU is not the learner's doing.
+  EXPECT_EQ(at(20).status, Status::inconclusive);
+  EXPECT_THAT(at(20).message, HasSubstr("another process took 50%"));
+}
+
+TEST_F(Verdict, OnlyCorrectnessCountsWhereTheEffectIsAbsent) {
+  timing.peers[Timing::kPlainCure].seconds = 9.5e-3;
+  EXPECT_EQ(at(1).score, 10);
+  EXPECT_THAT(at(1).flags, ElementsAre("no_effect"));
+  timing.peers[Timing::kPlainCure].precision = 0.1;
+  EXPECT_EQ(at(1).status, Status::inconclusive);
+}
+
+TEST_F(Verdict, WithoutSolutionsTheThresholdHoldsUncalibrated) {
+  timing.peers.clear();
+  EXPECT_EQ(at(9).target, 8);
+  EXPECT_FALSE(at(9).calibrated);
+}
+
+TEST_F(Verdict, TimesThatBeatTheCardAreFlaggedAndThenRefused) {
+  EXPECT_THAT(at(50).flags, ElementsAre("beats_floor", "beats_reference"));
+  EXPECT_EQ(at(100).status, Status::rule_broken);
+  EXPECT_EQ(at(std::numeric_limits<double>::infinity()).status, Status::rule_broken);
+}
+
+TEST_F(Verdict, AStoredResultReadsBackWholeAndScoresTheSame) {
+  const Json stored = at(3);
+  Result again = stored;
+  EXPECT_EQ(Json(again), stored);
+  again.points = 20;
+  decide(again, Timing(again.timing.value()), 8);
+  EXPECT_DOUBLE_EQ(again.score.value(), 2 * stored["score"].get<double>());
+}
+
+}  // namespace
+}  // namespace clinic
