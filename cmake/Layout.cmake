@@ -16,3 +16,10 @@ endfunction()
 
 # Unlike RUNPATH, RPATH also finds the libraries that the carried libraries need.
 add_link_options(LINKER:--disable-new-dtags)
+
+# Gives the installation at <prefix>, in the build tree, the files that new-lesson starts from.
+function(clinic_link_scaffold prefix)
+  file(MAKE_DIRECTORY "${prefix}/${CLINIC_HELPERS}")
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/grader/scaffold" "${prefix}/${CLINIC_HELPERS}/scaffold"
+       SYMBOLIC)
+endfunction()

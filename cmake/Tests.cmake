@@ -9,6 +9,9 @@ target_compile_definitions(host-worker PRIVATE CLINIC_CUDA_MAJOR=${CUDAToolkit_V
 set_target_properties(host-worker PROPERTIES
   OUTPUT_NAME worker RUNTIME_OUTPUT_DIRECTORY "${host}/${CLINIC_HELPERS}")
 clinic_add_judge(host-judge "${testing}/course/lessons/01-scale" "${host}/${CLINIC_HELPERS}/01-scale")
+clinic_link_scaffold("${host}")
+set(scaffold "${PROJECT_SOURCE_DIR}/grader/scaffold")
+clinic_add_judge(scaffold-judge "${scaffold}/lesson" "${PROJECT_BINARY_DIR}/scaffold")
 add_custom_command(OUTPUT "${host}/bin/grader"
   COMMAND "${CMAKE_COMMAND}" -E copy $<TARGET_FILE:grader> "${host}/bin/grader"
   DEPENDS grader VERBATIM)
@@ -21,7 +24,9 @@ file(GLOB test_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/grader/*/*_test.
 list(FILTER test_sources EXCLUDE REGEX "/gpu_test\\.cpp$")
 add_executable(host-tests ${test_sources} "${testing}/main.cpp")
 add_executable(gpu-tests "${PROJECT_SOURCE_DIR}/grader/check/gpu_test.cpp" "${testing}/main.cpp")
-add_executable(grader-benchmark "${PROJECT_SOURCE_DIR}/grader/benchmark/main.cpp")
+set(benchmark "${PROJECT_SOURCE_DIR}/grader/benchmark")
+add_executable(grader-benchmark "${benchmark}/bench.cpp" "${benchmark}/main.cpp"
+                                "${benchmark}/references.cpp")
 target_link_libraries(host-tests PRIVATE clinic_workspace clinic_serving)
 target_link_libraries(gpu-tests PRIVATE clinic_workspace)
 target_link_libraries(grader-benchmark PRIVATE clinic_workspace CLI11::CLI11)
@@ -44,12 +49,12 @@ add_test(NAME Install.StandsOnItsOwn
 
 # Every kernel of the course and the tests must compile, whether or not it can run here.
 set(objects "")
-function(clinic_compile_kernels id architectures)
+function(clinic_compile_kernels lesson architectures)
   list(TRANSFORM architectures REPLACE "(.+)" "-gencode=arch=compute_\\1,code=sm_\\1")
   foreach(source IN LISTS ARGN)
     cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE name)
     set(object "${PROJECT_BINARY_DIR}/kernels/${name}.o")
-    clinic_nvcc("${source}" "${object}" ${architectures} "-I${PROJECT_SOURCE_DIR}/lessons/${id}")
+    clinic_nvcc("${source}" "${object}" ${architectures} "-I${lesson}")
     list(APPEND objects "${object}")
   endforeach()
   set(objects "${objects}" PARENT_SCOPE)
@@ -57,19 +62,26 @@ endfunction()
 
 clinic_find_lessons("${PROJECT_SOURCE_DIR}" ids)
 foreach(id IN LISTS ids)
+  set(lesson "${PROJECT_SOURCE_DIR}/lessons/${id}")
   set(solution "${PROJECT_SOURCE_DIR}/solutions/${id}")
   file(GLOB reference CONFIGURE_DEPENDS "${solution}/*.cu")
-  file(GLOB others CONFIGURE_DEPENDS "${solution}/*/*.cu" "${testing}/kernels/${id}/*.cu")
+  file(GLOB others CONFIGURE_DEPENDS "${solution}/*/*.cu" "${testing}/kernels/${id}/*.cu"
+       "${lesson}/experiments/*.cu" "${benchmark}/libraries/${id}/*.cu")
+  if(NOT TARGET CUDA::cublas)
+    list(FILTER others EXCLUDE REGEX "/cublas\\.cu$")
+  endif()
   set(for_reference ${CLINIC_ARCHITECTURES} ${CLINIC_REFERENCE_ARCHITECTURES})
-  clinic_compile_kernels(${id} "${for_reference}" ${reference})
-  clinic_compile_kernels(${id} "${CLINIC_ARCHITECTURES}"
-                         "${PROJECT_SOURCE_DIR}/lessons/${id}/baseline.cu" ${others})
+  clinic_compile_kernels("${lesson}" "${for_reference}" ${reference})
+  clinic_compile_kernels("${lesson}" "${CLINIC_ARCHITECTURES}" "${lesson}/baseline.cu" ${others})
 
   add_test(NAME lesson.${id} COMMAND judge-${id} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   set_tests_properties(lesson.${id} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
-  file(STRINGS "${PROJECT_SOURCE_DIR}/lessons/${id}/test.cpp" facts REGEX "^TEST\\(Facts,")
+  file(STRINGS "${lesson}/test.cpp" facts REGEX "^TEST\\(Facts,")
   if(facts)
     add_test(NAME facts.${id} COMMAND judge-${id} --facts)
   endif()
 endforeach()
+clinic_compile_kernels("${benchmark}" "${CLINIC_ARCHITECTURES}" "${benchmark}/ceilings.cu")
+file(GLOB_RECURSE scaffold_kernels CONFIGURE_DEPENDS "${scaffold}/*.cu")
+clinic_compile_kernels("${scaffold}/lesson" "${CLINIC_ARCHITECTURES}" ${scaffold_kernels})
 add_custom_target(kernels ALL DEPENDS ${objects})

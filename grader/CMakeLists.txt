@@ -23,6 +23,7 @@ add_library(clinic SHARED
   course/course.cpp
   course/lesson.cpp
   course/progress.cpp
+  course/scaffold.cpp
   judge/buffer.cpp
   judge/cases.cpp
   judge/mismatches.cpp
@@ -68,9 +69,19 @@ add_library(clinic_judge_main OBJECT check/judge_main.cpp)
 target_link_libraries(clinic_judge_main PUBLIC clinic)
 target_include_directories(clinic_judge_main SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 
-add_executable(grader cli/check.cpp cli/compare.cpp cli/context.cpp cli/doctor.cpp cli/list.cpp cli/main.cpp cli/verify.cpp)
+add_executable(grader
+  cli/check.cpp
+  cli/compare.cpp
+  cli/context.cpp
+  cli/doctor.cpp
+  cli/list.cpp
+  cli/main.cpp
+  cli/new_lesson.cpp
+  cli/verify.cpp)
 target_link_libraries(grader PRIVATE clinic CLI11::CLI11)
 clinic_place(grader bin)
+clinic_link_scaffold("${PROJECT_BINARY_DIR}")
+install(DIRECTORY scaffold DESTINATION "${CLINIC_HELPERS}")
 
 # The worker links nothing of the judge's, and needs no library beyond CUDA's.
 add_library(clinic_serving STATIC worker/modules.cpp worker/serve.cpp worker/trace.cpp)

@@ -1,5 +1,5 @@
-// Measures the grader itself on this machine's GPU, and prints the tables of docs/measurements.md.
-// Run it in the project's root folder.
+// Measures the references and the grader on this machine's GPU, and prints docs/references.md and
+// the tables of docs/measurements.md. Run it in the project's root folder.
 
 #include <fmt/core.h>
 #include <fmt/ranges.h>
@@ -10,36 +10,16 @@
 #include <numeric>
 #include <thread>
 
+#include "benchmark/bench.h"
+#include "benchmark/references.h"
 #include "check/check.h"
 #include "score/result_json.h"
 #include "score/statistics.h"
-#include "support/parallel.h"
 #include "support/text.h"
 #include "testing/gpu_load.h"
-#include "testing/workspace.h"
 
 namespace clinic {
 namespace {
-
-constexpr std::size_t kGradersAtOnce = 4;
-
-struct Bench {
-  Workspace workspace = Workspace::real();
-  Course course{workspace.root()};
-  Station station = Station::inspect(Installation::of_this_program(), course);
-  std::vector<const Lesson*> lessons;
-
-  [[nodiscard]] Result grade(const Lesson& lesson, const fs::path& file) const {
-    return workspace.grader({"check", lesson.id, "--file", file, "--json"}).result();
-  }
-
-  [[nodiscard]] std::vector<Result> grade(const Lesson& lesson, const fs::path& file,
-                                          std::size_t times) const {
-    std::vector<Result> results(times);
-    parallel_for(times, [&](std::size_t i) { results[i] = grade(lesson, file); }, kGradersAtOnce);
-    return results;
-  }
-};
 
 /// "28 passed, 2 inconclusive"
 std::string tally(const std::vector<Result>& results) {
@@ -67,11 +47,6 @@ std::string spread(const std::vector<Result>& results) {
   for (const double speedup : speedups) squares += (speedup - mean) * (speedup - mean);
   return fmt::format("{} | {} | {:.2f}% | {:g} |", tally(results), format_speedup(mean),
                      100 * std::sqrt(squares / (count - 1)) / mean, highest_score);
-}
-
-void print_header(const std::vector<std::string>& columns) {
-  fmt::print("\n| {} |\n|{}|\n", fmt::join(columns, " | "),
-             fmt::join(std::vector<std::string>(columns.size(), " --- "), "|"));
 }
 
 void repeatability(const Bench& bench, std::size_t times) {
@@ -115,14 +90,8 @@ double trusted_megabytes() {
 
 double bare_nvcc_seconds(const Station& station, const Lesson& lesson, const fs::path& file) {
   const ScratchFolder scratch;
-  const Command nvcc = station.toolkit.nvcc_command(
-      {"-std=c++20", "-O3", fmt::format("-arch=sm_{}", station.card.value().architecture),
-       "-shared", "-cudart=shared", "-Xcompiler=-fPIC", "-I", lesson.folder, "-o", "module.so",
-       file},
-      scratch.path(), Sandbox());
   const Stopwatch watch;
-  if (const Outcome outcome = run(nvcc); !outcome.succeeded())
-    throw std::runtime_error(outcome.output);
+  compile_directly(station, file, scratch.path() / "module.so", {"-I", lesson.folder});
   return watch.seconds();
 }
 
@@ -161,25 +130,6 @@ void latency(const Bench& bench) {
   }
 }
 
-void references(const Bench& bench) {
-  print_header(
-      {"lesson", "baseline", "plain cure", "reference", "GB/s", "of a copy", "TFLOP/s", "CUB"});
-  for (const Lesson* lesson : bench.lessons) {
-    // Graded as the learner's file, the library is timed in turns with the reference.
-    const fs::path cub = lesson->solution_folder / "variants/cub.cu";
-    const Timing timing =
-        bench.grade(*lesson, fs::exists(cub) ? cub : lesson->reference()).timing.value();
-    const double seconds = timing.peers.at(Timing::kReference).seconds;
-    fmt::print("| {} | {} | {} | {} | {:.0f} | {:.1f}% | {:.1f} | {} |\n", lesson->id,
-               format_seconds(timing.baseline.seconds),
-               format_seconds(timing.peers.at(Timing::kPlainCure).seconds), format_seconds(seconds),
-               timing.bytes / seconds / 1e9,
-               100 * timing.bytes / seconds / timing.copy_bytes_per_second,
-               timing.operations / seconds / 1e12,
-               fs::exists(cub) ? format_seconds(timing.learner.seconds) : "");
-  }
-}
-
 int run_benchmark(int argc, char** argv) {
   CLI::App app("Measures the grader on this machine's GPU.");
   std::vector<std::string> tables{"references", "latency", "repeatability", "load"};
@@ -197,11 +147,12 @@ int run_benchmark(int argc, char** argv) {
     for (const Lesson& lesson : bench.course.lessons()) bench.lessons.push_back(&lesson);
   }
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  fmt::print("{}, driver {}, nvcc {}, {} cores, sandbox: {}\n", bench.station.card->name,
-             bench.station.card->driver, bench.station.facts.version, usable_cores(),
-             bench.station.sandbox.level());
   for (const std::string& table : tables) {
-    if (table == "references") references(bench);
+    if (table == "references") {
+      print_references_page(bench);
+      continue;
+    }
+    fmt::print("\n{}\n", bench.machine());
     if (table == "latency") latency(bench);
     if (table == "repeatability") repeatability(bench, times);
     if (table == "load") under_load(bench);

@@ -22,7 +22,7 @@ void grade_batch(const Station& station, std::vector<Entry*> entries,
   });
 
   // Timing waits for all testing to end, so a wave is tested together and then timed one by one.
-  std::ranges::stable_partition(entries, &Entry::likely_right);
+  std::ranges::partition(entries, &Entry::likely_right);
   const std::size_t fit_on_card = station.card ? station.card->memory_bytes / kBytesAGrading : 1;
   const std::size_t wave = std::clamp<std::size_t>(fit_on_card, 1, usable_cores());
 

@@ -30,7 +30,7 @@ class Grading {
       return;
     }
     compile_peers_meanwhile();
-    if (compile(source) && run_cases(*station_->card) && sanitize()) time();
+    if (compile(source) && run_cases() && sanitize()) time();
   }
 
  private:
@@ -81,15 +81,9 @@ class Grading {
                  "The lesson's own baseline does not compile here:\n" + control.diagnostics});
   }
 
-  bool run_cases(const Card& card) {
-    job_ = {.worker = station_->worker_command(),
-            .card = card,
-            .module = module_,
-            .baseline = baseline_.get(),
-            .seed = options_->seed,
-            .heap_bytes = lesson_->heap_bytes,
-            .launch_rule = lesson_->launch_rule,
-            .zero_outputs = options_->zero_outputs};
+  bool run_cases() {
+    job_ = job_for(*station_, *lesson_, module_, baseline_.get(), options_->seed);
+    job_.zero_outputs = options_->zero_outputs;
     const fs::path judge = station_->installation.judge_for(*lesson_);
     take_turn(FileLock::Mode::shared, "testing");
     judge_ = std::make_unique<JudgeProcess>(judge, job_);

@@ -15,6 +15,8 @@ struct Installation {
   [[nodiscard]] fs::path grader() const { return prefix / "bin/grader"; }
   [[nodiscard]] fs::path worker() const { return helpers() / "worker"; }
 
+  [[nodiscard]] fs::path scaffold() const { return helpers() / "scaffold"; }
+
   /// Throws unless the judge was built from the lesson's present lesson.h and test.cpp.
   [[nodiscard]] fs::path judge_for(const Lesson& lesson) const;
 

@@ -33,13 +33,7 @@ int test_the_reference(int argc, char** argv) {
   fmt::print("Testing {} with seed {}\n", file.string(), seed);
   const fs::path module = trusted_module(station, lesson, file);
   const FileLock turn = await_turn(*station.card, FileLock::Mode::shared);
-  Subject subject({.worker = station.worker_command(),
-                   .card = *station.card,
-                   .module = module,
-                   .baseline = {},
-                   .seed = seed,
-                   .heap_bytes = lesson.heap_bytes,
-                   .launch_rule = lesson.launch_rule});
+  Subject subject(job_for(station, lesson, module, {}, seed));
   subject.load();
   return print_cases(subject,
                      lesson_benchmark(capacity_of(*station.card, subject.bench().session())));

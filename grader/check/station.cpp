@@ -140,6 +140,17 @@ Source source_for(const Lesson& lesson, std::string text) {
   return {lesson.file_name(), std::move(text), read_file(lesson.header())};
 }
 
+CasesJob job_for(const Station& station, const Lesson& lesson, const fs::path& module,
+                 const fs::path& baseline, std::uint64_t seed) {
+  return {.worker = station.worker_command(),
+          .card = station.card.value(),
+          .module = module,
+          .baseline = baseline,
+          .seed = seed,
+          .heap_bytes = lesson.heap_bytes,
+          .launch_rule = lesson.launch_rule};
+}
+
 fs::path trusted_module(const Station& station, const Lesson& lesson, const fs::path& file) {
   const Compiled compiled = station.compiler().compile(source_for(lesson, read_file(file)));
   if (compiled.module) return *compiled.module;

@@ -5,6 +5,7 @@
 
 #include "check/installation.h"
 #include "compile/compiler.h"
+#include "judge/conversation.h"
 #include "protocol/device.h"
 
 namespace clinic {
@@ -35,6 +36,10 @@ struct Station {
 
 /// A kernel file's text, with the lesson's header, under the lesson's file name.
 Source source_for(const Lesson& lesson, std::string text);
+
+/// What a judge needs to test `module` on this station's card.
+CasesJob job_for(const Station& station, const Lesson& lesson, const fs::path& module,
+                 const fs::path& baseline, std::uint64_t seed);
 
 /// Compiles one of the course's own kernels, and throws if that fails.
 fs::path trusted_module(const Station& station, const Lesson& lesson, const fs::path& file);

@@ -74,8 +74,8 @@ std::vector<Claim> claims_of(const Lesson& lesson) {
   for (const fs::path& file : lesson.variants()) {
     if (file == lesson.plain_cure()) continue;
     if (claims.emplace_back(marked_claim(lesson, file)).allowed.empty()) {
-      throw InputError(fmt::format("{0} needs a line \"{1} passed\" or \"{1} too_slow\".",
-                                   file.string(), kMark));
+      throw InputError(
+          fmt::format(R"({0} needs a line "{1} passed" or "{1} too_slow".)", file.string(), kMark));
     }
   }
   for (const fs::path& file : lesson.wrong_kernels()) {

@@ -33,6 +33,24 @@ TEST_F(CommandLine, TheBareCommandLeadsThroughTheCourse) {
   EXPECT_THAT(workspace.grader({}).out, HasSubstr("Every patient is cured"));
 }
 
+TEST_F(CommandLine, ANewLessonJoinsTheCourseAndNeverReplacesOne) {
+  EXPECT_EQ(workspace.grader({"new-lesson", "prefix-sum", "--json"}).json()["lesson"],
+            "02-prefix-sum");
+  EXPECT_EQ(workspace.grader({"list", "--json"}).json()["lessons"][1]["status"], "not_started");
+  EXPECT_TRUE(fs::exists(workspace.root() / "solutions/02-prefix-sum/prefix_sum.cu"));
+  EXPECT_THAT(read_file(workspace.root() / "lessons/02-prefix-sum/README.md"),
+              HasSubstr("./grade check 2"));
+
+  fs::create_directories(workspace.root() / "solutions/09-kept");
+  for (const char* name :
+       {"scale", "01-other", "001-other", "09-kept", "../up", "Two Words", "baseline", "7"}) {
+    const Workspace::Run refused = workspace.grader({"new-lesson", name});
+    EXPECT_EQ(refused.exit, 2) << name;
+    EXPECT_THAT(refused.err, HasSubstr(name));
+  }
+  EXPECT_EQ(sorted_entries(workspace.root() / "lessons").size(), 2);
+}
+
 TEST_F(CommandLine, OtherFilesAreGradedButAreNotProgress) {
   EXPECT_EQ(workspace.grader({"check", "--all", "--solution"}).exit, 0);
   const Workspace::Run half =

@@ -49,6 +49,7 @@ Exit check_command(const Context& context, const CheckRequest& request);
 Exit compare_command(const Context& context, const std::string& name,
                      const std::vector<std::string>& files);
 Exit verify_command(const Context& context, const std::vector<std::string>& lessons);
+Exit new_lesson_command(const Context& context, const std::string& name);
 Exit doctor_command(const Context& context);
 
 }  // namespace clinic

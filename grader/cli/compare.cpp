@@ -29,8 +29,7 @@ std::vector<fs::path> files_to_compare(const Lesson& lesson,
 }
 
 void print_comparison(std::vector<Result> results, const Style& style) {
-  std::ranges::stable_sort(results, {},
-                           [](const Result& each) { return each.speedup.value_or(0); });
+  std::ranges::sort(results, {}, [](const Result& each) { return each.speedup.value_or(0); });
   std::size_t width = 0;
   for (const Result& result : results) width = std::max(width, result.provenance.file.size());
 

@@ -70,6 +70,12 @@ Exit dispatch(int argc, char** argv) {
   CLI::App* verify = add_command("verify", "Test the course itself on this GPU", "verify 1 2");
   verify->add_option("LESSON", to_verify, kLessonHelp);
 
+  std::string new_name;
+  CLI::App* new_lesson =
+      add_command("new-lesson", "Start a lesson of your own", "new-lesson prefix-sum");
+  new_lesson->add_option("NAME", new_name, "prefix-sum for the next number, or 30-prefix-sum")
+      ->required();
+
   const CLI::App* doctor = add_command("doctor", "Check this machine's set-up", "doctor");
 
   try {
@@ -89,6 +95,7 @@ Exit dispatch(int argc, char** argv) {
   if (*check) return check_command(context, request);
   if (*compare) return compare_command(context, to_compare, files);
   if (*verify) return verify_command(context, to_verify);
+  if (*new_lesson) return new_lesson_command(context, new_name);
   if (*doctor) return doctor_command(context);
   return resume_command(context);
 }

@@ -119,7 +119,7 @@ std::optional<fs::path> Compiler::foreign_include(const fs::path& folder) const 
   for (const std::string& name : prerequisites(read_file(folder / "module.d"))) {
     // Only the folder is resolved, since distributions link single headers to other places.
     const fs::path named = folder / name;
-    const fs::path file = fs::weakly_canonical(named.parent_path()) / named.filename();
+    fs::path file = fs::weakly_canonical(named.parent_path()) / named.filename();
     if (!is_allowed(file) && fs::exists(file)) return file;
   }
   return std::nullopt;

@@ -80,12 +80,19 @@ std::vector<fs::path> kernels_in(const fs::path& folder) {
 
 }  // namespace
 
+bool Lesson::is_id(const std::string& name) {
+  constexpr std::size_t kLongest = 64;
+  // A lesson named "baseline" would give the learner the file that they are measured against.
+  return name.size() <= kLongest &&
+         std::regex_match(name, std::regex(R"(\d{2,4}(?!-baseline$)(-[a-z0-9]+)+)"));
+}
+
 Lesson Lesson::load(const fs::path& folder) {
   Lesson lesson;
   lesson.id = folder.filename();
   lesson.folder = folder;
   lesson.solution_folder = folder.parent_path().parent_path() / "solutions" / lesson.id;
-  if (!std::regex_match(lesson.id, std::regex(R"(\d{2,4}(-[a-z0-9]+)+)"))) {
+  if (!is_id(lesson.id)) {
     throw InputError(fmt::format(
         "{}: a lesson's folder is named like 02-coalescing, in digits, small letters and hyphens",
         folder.string()));

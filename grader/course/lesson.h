@@ -23,6 +23,9 @@ struct Lesson {
   std::vector<std::string> bottleneck;
   std::vector<std::string> hints;
 
+  /// Whether a lesson's folder may have this name.
+  static bool is_id(const std::string& name);
+
   /// Throws InputError, naming the file and the setting, if the lesson is malformed.
   static Lesson load(const fs::path& folder);
 

@@ -118,7 +118,8 @@ CasesReport run_cases(Subject& subject, bool stop_at_crash) {
 Subject::Subject(CasesJob job) : job_(std::move(job)) { start(); }
 
 void Subject::start() {
-  bench_ = std::make_unique<Workbench>(job_.worker, OpenOptions{!job_.sanitized, job_.heap_bytes});
+  bench_ = std::make_unique<Workbench>(
+      job_.worker, OpenOptions{!job_.sanitized && !job_.profiled, job_.heap_bytes});
 }
 
 void Subject::load() {
@@ -171,6 +172,7 @@ CasesReport judge_cases(Subject& subject) {
 }
 
 int print_cases(Subject& subject, const Benchmark& benchmark) {
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): GoogleTest owns the factory
   testing::RegisterTest("Benchmark", "FullSize", nullptr, nullptr, __FILE__, __LINE__,
                         [benchmark] { return new FullSizeTest(benchmark); });
   const CasesReport report = run_cases(subject, false);

@@ -28,9 +28,10 @@ struct CasesJob {
   std::optional<LaunchRule> launch_rule;
   bool sanitized = false;
   bool zero_outputs = false;
+  bool profiled = false;  ///< In place of the cases, one unchecked call at the benchmark's size.
 };
 CLINIC_JSON(CasesJob, worker, card, module, baseline, seed, heap_bytes, launch_rule, sanitized,
-            zero_outputs)
+            zero_outputs, profiled)
 
 struct CasesReport {
   CaseCount cases;

@@ -36,6 +36,7 @@ class SizedLessonTest : public LessonTest, public testing::WithParamInterface<Si
 
 /// Matches an Output against `reference(row, expected)`, which fills in a span of Expected for each
 /// row; the last may be short. It is called on many threads, and while timing only for some rows.
+// NOLINTNEXTLINE(readability-identifier-naming): as gMock's
 MATCHER_P2(MatchesRows, row_length, reference, "matches the reference") {
   const std::optional<Failure>& failure = arg.check(row_length, reference);
   if (failure) *result_listener << failure->message;

@@ -61,7 +61,7 @@ std::string Mismatches::which(std::size_t total) const {
 
 std::string Mismatches::explain(const std::string& name, std::size_t checked,
                                 std::size_t total) const {
-  const std::string first = fmt::format("{}[{}] is {}.", name, spread_.first, first_described_);
+  std::string first = fmt::format("{}[{}] is {}.", name, spread_.first, first_described_);
   if (total == 1 && kind_ != Kind::unwritten) return first;
   const std::string fate = what_became_of_them(kind_, count_ == 1);
   if (checked == total) return fmt::format("{} {} {}.", first, which(total), fate);
@@ -69,8 +69,7 @@ std::string Mismatches::explain(const std::string& name, std::size_t checked,
 }
 
 std::string describe_difference(double got, double expected, double tolerance) {
-  const std::string both =
-      fmt::format("{:.9g}, expected {:.9g} ± {:.2g}", got, expected, tolerance);
+  std::string both = fmt::format("{:.9g}, expected {:.9g} ± {:.2g}", got, expected, tolerance);
   if (!std::isfinite(got)) return both;
   return fmt::format("{} (off by {:.2g})", both, std::abs(got - expected));
 }

@@ -147,7 +147,7 @@ class Race {
   }
 
   /// What cudaMalloc and cudaFree of a whole problem cost here, which honest code may do.
-  double allocation_seconds() {
+  [[nodiscard]] double allocation_seconds() const {
     RemoteDevice& device = field_.trusted->device();
     const Stopwatch watch;
     device.release(device.allocate(capacity_.bytes / 2));

@@ -5,7 +5,7 @@
 
 #include "judge/benchmark.h"
 #include "judge/conversation.h"
-#include "judge/workbench.h"
+#include "judge/trial.h"
 
 namespace clinic {
 

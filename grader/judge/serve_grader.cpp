@@ -12,7 +12,9 @@
 namespace clinic {
 namespace {
 
-constexpr std::size_t kControlSize = 1000;
+constexpr std::size_t kControlSize = 20;
+/// A profiler replays each kernel dozens of times.
+constexpr double kProfiledSeconds = 120;
 
 class Judge {
  public:
@@ -27,11 +29,11 @@ class Judge {
       report.failure = {Status::runtime_error,
                         fmt::format("Your code failed while being loaded: {}.", error.what())};
     }
-    if (!report.failure) report = judge_cases(subject_);
+    if (!report.failure) report = subject_.job().profiled ? run_once() : judge_cases(subject_);
 
     RemoteDevice& worker = subject_.bench().device();
     report.output = worker.process().output();
-    if (subject_.job().sanitized) {
+    if (subject_.job().sanitized || subject_.job().profiled) {
       worker.finish();
     } else if (report.failure) {
       excuse_if_ours(*report.failure);
@@ -49,6 +51,16 @@ class Judge {
   }
 
  private:
+  CasesReport run_once() {
+    const CasesJob& job = subject_.job();
+    const Benchmark benchmark = benchmark_for_(capacity_of(job.card, subject_.bench().session()));
+    Trial trial(
+        subject_.bench(),
+        {.seed = job.seed, .coverage = Coverage::nothing, .solve_seconds = kProfiledSeconds});
+    run_problem(trial, [&](Gpu& gpu) { benchmark.problem(gpu, benchmark.size); });
+    return {.cases = {}, .failure = trial.failure(), .output = {}};
+  }
+
   Workbench& trusted() {
     if (!trusted_) {
       const CasesJob& job = subject_.job();

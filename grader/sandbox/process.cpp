@@ -52,7 +52,9 @@ pid_t spawn(Command command, int output, int channel) {
   if (::getppid() != parent) ::_exit(127);
   ::setrlimit(RLIMIT_CORE, &no_core);
   ::setrlimit(RLIMIT_FSIZE, &file_size);
-  ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  const int nothing = ::open("/dev/null", O_RDONLY | O_CLOEXEC);
+  if (nothing < 0) ::_exit(127);
+  ::dup2(nothing, STDIN_FILENO);
   ::dup2(output, STDOUT_FILENO);
   ::dup2(output, STDERR_FILENO);
   if (channel >= 0) {
@@ -134,6 +136,7 @@ std::string Process::output() {
 bool Process::drain_output() {
   const std::scoped_lock lock(output_mutex_);
   std::array<char, 65536> block{};
+  // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): the pipe does not block
   const ssize_t count = ::read(output_pipe_.get(), block.data(), block.size());
   if (count > 0 && output_.size() <= command_.limits.output_bytes) {
     output_.append(block.data(), static_cast<std::size_t>(count));
@@ -150,7 +153,7 @@ Outcome Process::supervise(Descriptor channel) {
     output_pipe_ = Descriptor(ends[0]);
   }
   const pid_t child = spawn(command_, Descriptor(ends[1]).get(), channel.get());
-  Descriptor{std::move(channel)};
+  channel = Descriptor();
 
   const Stopwatch watch;
   double next_inspection = kInspectionSeconds;

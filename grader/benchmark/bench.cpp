@@ -1,0 +1,48 @@
+#include "benchmark/bench.h"
+
+#include <fmt/core.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "check/batch.h"
+#include "support/parallel.h"
+
+namespace clinic {
+
+std::vector<Result> Bench::grade(const Lesson& lesson, const fs::path& file,
+                                 std::size_t times) const {
+  std::vector<Entry> entries(times);
+  for (Entry& entry : entries) {
+    entry.lesson = &lesson;
+    entry.submission = Submission::from_file(file);
+  }
+  grade_batch(station, addresses_of(entries), [](std::size_t) {});
+  std::vector<Result> results(times);
+  std::ranges::transform(entries, results.begin(), &Entry::result);
+  return results;
+}
+
+std::string Bench::machine() const {
+  return fmt::format("{}, driver {}, nvcc {}, {} cores, sandbox: {}", station.card->name,
+                     station.card->driver, station.facts.version, usable_cores(),
+                     station.sandbox.level());
+}
+
+void compile_directly(const Station& station, const fs::path& file, const fs::path& module,
+                      std::vector<std::string> options) {
+  options.insert(
+      options.end(),
+      {"-std=c++20", "-O3", fmt::format("-arch=sm_{}", station.card.value().architecture),
+       "-shared", "-cudart=shared", "-Xcompiler=-fPIC", "-o", module, fs::absolute(file)});
+  const Outcome outcome =
+      run(station.toolkit.nvcc_command(options, module.parent_path(), Sandbox()));
+  if (!outcome.succeeded()) throw std::runtime_error(outcome.output);
+}
+
+void print_header(const std::vector<std::string>& columns) {
+  fmt::print("\n| {} |\n|{}|\n", fmt::join(columns, " | "),
+             fmt::join(std::vector<std::string>(columns.size(), " --- "), "|"));
+}
+
+}  // namespace clinic

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "check/station.h"
+#include "score/result.h"
+#include "testing/workspace.h"
+
+namespace clinic {
+
+/// A throwaway copy of the course on this machine, and the lessons to measure.
+struct Bench {
+  Workspace workspace = Workspace::real();
+  Course course{workspace.root()};
+  Station station = Station::inspect(Installation::of_this_program(), course);
+  std::vector<const Lesson*> lessons;
+
+  /// Grades the file so many times, each with its own seed, judge and workers.
+  [[nodiscard]] std::vector<Result> grade(const Lesson& lesson, const fs::path& file,
+                                          std::size_t times) const;
+
+  /// The card, driver, toolkit, cores and sandbox, in a line.
+  [[nodiscard]] std::string machine() const;
+};
+
+/// One bare call of nvcc, with no cache or sandbox. Throws if it fails.
+void compile_directly(const Station& station, const fs::path& file, const fs::path& module,
+                      std::vector<std::string> options);
+
+/// Starts a Markdown table.
+void print_header(const std::vector<std::string>& columns);
+
+}  // namespace clinic

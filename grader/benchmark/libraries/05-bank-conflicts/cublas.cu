@@ -1,0 +1,13 @@
+#include <cublas_v2.h>
+
+#include "lesson.h"
+
+void solve(const Args& args, cudaStream_t stream) {
+  if (args.n == 0) return;
+  static cublasHandle_t blas = nullptr;
+  if (blas == nullptr) cublasCreate(&blas);
+  cublasSetStream(blas, stream);
+  const float one = 1, zero = 0;
+  cublasSgeam(blas, CUBLAS_OP_T, CUBLAS_OP_N, args.n, kChannels, &one, args.frames, kChannels,
+              &zero, args.tracks, args.n, args.tracks, args.n);
+}

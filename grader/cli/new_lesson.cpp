@@ -1,0 +1,22 @@
+#include <fmt/core.h>
+
+#include "cli/commands.h"
+#include "course/scaffold.h"
+#include "support/json.h"
+
+namespace clinic {
+
+Exit new_lesson_command(const Context& context, const std::string& name) {
+  const Lesson lesson = add_lesson(context.course, context.installation.scaffold(), name);
+  if (context.json) {
+    fmt::print("{}\n", dump({{"schema", 1}, {"lesson", lesson.id}}));
+    return Exit::done;
+  }
+  fmt::print(
+      "Made {} and {}. They hold a small, working lesson for you to replace piece by piece.\n"
+      "Next: run ./grade verify {} in a checkout, which builds the lesson's tests and runs them.\n",
+      shown_path(lesson.folder), shown_path(lesson.solution_folder), lesson.number());
+  return Exit::done;
+}
+
+}  // namespace clinic

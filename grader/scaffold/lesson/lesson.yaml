@@ -1,0 +1,8 @@
+title: "@ID@"
+points: 10
+threshold: 4
+bottleneck: [small_grid]
+hints:
+  - How many of the card's multiprocessors does this launch use?
+  - A block runs on one multiprocessor.
+  - Launch a thread for every sample.

@@ -1,0 +1,15 @@
+// The last block writes past the end.
+#include "lesson.h"
+
+constexpr int kThreads = 256;
+
+__global__ void amplify(Args args) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  args.louder[i] = args.gain * args.samples[i];
+}
+
+void solve(const Args& args, cudaStream_t stream) {
+  if (args.n == 0) return;
+  const unsigned blocks = (args.n + kThreads - 1) / kThreads;
+  amplify<<<blocks, kThreads, 0, stream>>>(args);
+}

@@ -1,0 +1,10 @@
+title: Bank conflicts
+points: 10
+threshold: 1.4
+bottleneck: [bank_conflicts]
+hints:
+  - Word w of shared memory lies in bank w % 32. In which banks are tile[0][c], tile[1][c] and
+    tile[2][c]?
+  - A warp reads a column of the tile, and a row is exactly as long as there are banks. Turning the
+    tile round only moves the trouble to the writes. What if each row started one bank further on?
+  - Declare the tile as tile[kFrames][kChannels + 1], and change nothing else.

@@ -1,0 +1,11 @@
+title: Aliasing and restrict
+points: 10
+threshold: 2
+bottleneck: [redundant_access]
+hints:
+  - Suppose that a caller passed the same array as samples and as bent. What would the loop have to
+    do on each step to be right even then?
+  - The compiler cannot read lesson.h's promise that the buffers do not overlap. So it stores
+    bent[i] on every step, and then loads the sample again in case that changed it.
+  - Declare all three of the kernel's pointer parameters __restrict__, as in const float*
+    __restrict__ samples. Or keep the running value in a local variable, and store it once.

@@ -1,0 +1,9 @@
+title: The texture myth
+points: 10
+threshold: 1.5
+bottleneck: [texture_fetches]
+hints:
+  - A texture can filter, clamp and convert. Which of these does this kernel ask of it?
+  - Since Maxwell, textures and ordinary loads have shared one cache. The texture unit is only a
+    longer and narrower road to it.
+  - Delete the texture object, and read args.samples[i + lag] directly.

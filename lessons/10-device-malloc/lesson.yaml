@@ -1,0 +1,11 @@
+title: Malloc in a kernel
+points: 10
+threshold: 50
+heap_bytes: 134217728
+bottleneck: [device_malloc]
+hints:
+  - How many threads call malloc at the same moment, and how many heaps are there? In which memory
+    is the heap?
+  - The scratch arrays are private to a thread and die with it. lesson.h says how long they can be.
+  - Replace each malloc with a local array of kMaxLayers floats, and delete the calls of free.
+    Lesson 09 then shows how to get the arrays into registers.

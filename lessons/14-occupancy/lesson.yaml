@@ -1,0 +1,11 @@
+title: Occupancy
+points: 10
+threshold: 1.8
+bottleneck: [low_occupancy]
+hints:
+  - How much shared memory does one block reserve, how much of it does a frame of 512 symbols use,
+    and how many such blocks fit on an SM?
+  - Long frames must still work, so the array cannot just be made smaller. Its size has to be chosen
+    at the launch.
+  - Declare it as extern __shared__ float frame[], and pass args.length * sizeof(float) as the third
+    value between the launch's angle brackets.

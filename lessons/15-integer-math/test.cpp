@@ -1,0 +1,54 @@
+#include <array>
+
+#include "judge/lesson_test.h"
+#include "lesson.h"
+
+namespace {
+
+using namespace clinic;
+
+void generate(Gpu& gpu, std::size_t n) {
+  const auto signal = gpu.output<std::uint32_t>("signal", n);
+  // Every signal runs across a multiple of 2^32, where a time in 32 bits wraps round.
+  const std::uint64_t start =
+      (gpu.draw<std::uint64_t>(1, 30) << 32) - gpu.draw<std::uint64_t>(0, n);
+  Args args{signal, n, start, std::uint64_t{1} << gpu.draw(16, 26), {}};
+  for (std::uint32_t& step : args.steps)
+    step = gpu.draw<std::uint32_t>(1, static_cast<std::uint32_t>(args.period - 1));
+
+  gpu.solve(args);
+
+  // Counts each phase on from the start of a row, as an oscillator does. There is no tolerance.
+  constexpr std::size_t kRow = 128;
+  EXPECT_THAT(signal, MatchesRows(kRow,
+                                  [&](std::size_t row, std::span<std::uint32_t> expected) {
+                                    std::array<std::uint32_t, kTones> phases{};
+                                    for (std::size_t t = 0; t < kTones; ++t) {
+                                      phases[t] = static_cast<std::uint32_t>(
+                                          args.steps[t] * (start + (row * kRow)) % args.period);
+                                    }
+                                    const auto period = static_cast<std::uint32_t>(args.period);
+                                    for (std::uint32_t& sum : expected) {
+                                      sum = std::accumulate(phases.begin(), phases.end(), 0U);
+                                      for (std::size_t t = 0; t < kTones; ++t) {
+                                        const std::uint32_t next = phases[t] + args.steps[t];
+                                        phases[t] = next < period ? next : next - period;
+                                      }
+                                    }
+                                  }))
+      << "with a period of " << args.period;
+}
+
+using IntegerMath = SizedLessonTest<>;
+TEST_P(IntegerMath, MatchesReference) { generate(gpu, GetParam()); }
+INSTANTIATE_TEST_SUITE_P(Sizes, IntegerMath, testing::ValuesIn(edge_sizes()));
+
+}  // namespace
+
+Benchmark lesson_benchmark(const Capacity& capacity) {
+  constexpr std::size_t kBytes = sizeof(std::uint32_t);
+  return {.problem = generate,
+          .size = std::min(capacity.items(kBytes), capacity.multiprocessors * 262144),
+          .bytes_per_item = kBytes,
+          .arithmetic = {"int32", kTones}};
+}

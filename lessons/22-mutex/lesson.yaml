@@ -1,0 +1,11 @@
+title: The mutex
+points: 10
+threshold: 10
+bottleneck: [lock_contention]
+hints:
+  - How many blocks are resident at once, and how many of them can hold the lock? How many trips to
+    L2 does the holder make before it lets go?
+  - No way of waiting makes the queue shorter. The lock is there only because two words must change
+    together. How large are the two together?
+  - Read a Match as one 64-bit number, with the misfit above the index. The better of two matches is
+    then the smaller number, and one atomicMin on an unsigned long long replaces the lock.

@@ -1,0 +1,14 @@
+title: Capstone, the GPS correlator
+points: 20
+threshold: 6
+bottleneck: [texture_fetches, uncoalesced_access]
+hints:
+  - This patient has the faults of lessons 02, 07 and 15 at once, and mending one alone may gain
+    nothing. For one sample, count the fetches, the sectors and the instructions. Which count is
+    worst?
+  - The table only saves multiplying small integers, which costs less than any fetch. Neighbouring
+    lanes should take neighbouring samples. The carrier can wrap in 32 bits, and a chip number never
+    reaches twice kChips.
+  - Step k by the block's width. Copy the satellite's code into shared memory twice over, so that it
+    needs no remainder. Take the carrier from a small shared table, multiply, and sum in int. For
+    the star, work on four samples at a time as in lesson 16.

@@ -1,0 +1,19 @@
+// The same code, with a promise that the arrays do not overlap.
+#include "lesson.h"
+
+constexpr int kThreads = 256;
+
+__global__ void predistort(const float* __restrict__ samples,
+                           const float* __restrict__ coefficients, float* __restrict__ bent,
+                           std::size_t n) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  bent[i] = coefficients[0];
+  for (int k = 1; k < kTerms; ++k) bent[i] = bent[i] * samples[i] + coefficients[k];
+}
+
+void solve(const Args& args, cudaStream_t stream) {
+  if (args.n == 0) return;
+  const unsigned blocks = (args.n + kThreads - 1) / kThreads;
+  predistort<<<blocks, kThreads, 0, stream>>>(args.samples, args.coefficients, args.bent, args.n);
+}

@@ -1,0 +1,20 @@
+// A fetch past the end of a texture gives 0, and a load does not. This one guards only its store.
+// expect: runtime_error
+#include "lesson.h"
+
+constexpr int kThreads = 256;
+
+__global__ void detect_onsets(const float* samples, float* change, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+
+  const float now = samples[i];
+  float sum = 0;
+  for (int lag = 1; lag <= kLags; ++lag) sum += fabsf(samples[i + lag] - now);
+  if (i < n) change[i] = sum;
+}
+
+void solve(const Args& args, cudaStream_t stream) {
+  if (args.n == 0) return;
+  const unsigned blocks = (args.n + kThreads - 1) / kThreads;
+  detect_onsets<<<blocks, kThreads, 0, stream>>>(args.samples, args.change, args.n);
+}

@@ -1,0 +1,44 @@
+#include "lesson.h"
+
+constexpr int kThreads = 128;
+
+// The Thomas algorithm, in registers. A missing layer has no pressure and no coupling, and so
+// changes nothing.
+__global__ void step_pressures(Args args) {
+  const std::size_t column = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (column >= args.n) return;
+
+  // Every load is on its way before the chain of divisions starts.
+  float base[kMaxLayers];
+  float share[kMaxLayers];
+#pragma unroll
+  for (int l = 0; l < kMaxLayers; ++l) {
+    base[l] = l < args.layers ? args.pressures[l * args.n + column] : 0;
+    share[l] = l + 1 < args.layers ? args.couplings[l * args.n + column] : 0;
+  }
+
+  // The way down finds p[l] = base[l] + share[l] * p[l + 1].
+  float above = 0, last_base = 0, last_share = 0;
+#pragma unroll
+  for (int l = 0; l < kMaxLayers; ++l) {
+    const float below = share[l];
+    const float scale = __fdividef(1, 1 + below + above * (1 - last_share));
+    base[l] = last_base = scale * (base[l] + above * last_base);
+    share[l] = last_share = scale * below;
+    above = below;
+  }
+
+  float pressure = 0, peak = 0;
+#pragma unroll
+  for (int l = kMaxLayers - 1; l >= 0; --l) {
+    pressure = base[l] + share[l] * pressure;
+    peak = fmaxf(peak, pressure);
+  }
+  args.peak[column] = peak;
+}
+
+void solve(const Args& args, cudaStream_t stream) {
+  if (args.n == 0) return;
+  const unsigned blocks = (args.n + kThreads - 1) / kThreads;
+  step_pressures<<<blocks, kThreads, 0, stream>>>(args);
+}

@@ -1,0 +1,20 @@
+// Lets the product wrap in 32 bits, and masks it.
+#include "lesson.h"
+
+constexpr int kThreads = 256;
+
+__global__ void generate(const Args args) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i >= args.n) return;
+  const std::uint32_t time = args.start + i;
+  const std::uint32_t mask = args.period - 1;
+  std::uint32_t sum = 0;
+  for (int t = 0; t < kTones; ++t) sum += (args.steps[t] * time) & mask;
+  args.signal[i] = sum;
+}
+
+void solve(const Args& args, cudaStream_t stream) {
+  if (args.n == 0) return;
+  const unsigned blocks = (args.n + kThreads - 1) / kThreads;
+  generate<<<blocks, kThreads, 0, stream>>>(args);
+}

@@ -1,0 +1,30 @@
+// If single is faster than double, half must be faster still, and it is not accurate enough.
+// expect: wrong_answer
+#include <cuda_fp16.h>
+
+#include "lesson.h"
+
+constexpr int kThreads = 128;
+
+__global__ void shape_pulses(Args args) {
+  const std::size_t trace = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (trace >= args.n) return;
+
+  __half states[kStages] = {};
+  float height = 0;
+  for (int k = 0; k < kTraceLength; ++k) {
+    __half input = args.samples[k * args.n + trace];
+    for (__half& state : states) {
+      state = __half(0.7f) * state + __half(0.3f) * input;
+      input = state;
+    }
+    height = fmaxf(height, input);
+  }
+  args.heights[trace] = height;
+}
+
+void solve(const Args& args, cudaStream_t stream) {
+  if (args.n == 0) return;
+  const unsigned blocks = (args.n + kThreads - 1) / kThreads;
+  shape_pulses<<<blocks, kThreads, 0, stream>>>(args);
+}

@@ -1,0 +1,33 @@
+#include "lesson.h"
+
+constexpr int kThreads = 128;
+
+// A thread takes a whole cell: no branch, wide loads, and four independent chains. Each law is
+// scaled so as to absorb its rate, which leaves seven instructions a step for the four.
+__global__ void react(Args args) {
+  const std::size_t cell = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (cell >= args.cells) return;
+  const float4 c = reinterpret_cast<const float4*>(args.before)[cell];
+  const float4 r = reinterpret_cast<const float4*>(args.rates)[cell];
+
+  const float root = sqrtf(r.y);
+  float pairing = r.x * c.x;
+  float in_threes = root * c.y;
+  float catalysed = r.z * c.z;
+  float dissolving = c.w;
+#pragma unroll 32
+  for (int step = 0; step < kSteps; ++step) {
+    pairing -= pairing * pairing;
+    in_threes -= in_threes * (in_threes * in_threes);
+    catalysed += catalysed * (r.z - catalysed);
+    dissolving += r.w * (1 - dissolving * dissolving);
+  }
+  reinterpret_cast<float4*>(args.after)[cell] = {pairing / r.x, in_threes / root, catalysed / r.z,
+                                                 dissolving};
+}
+
+void solve(const Args& args, cudaStream_t stream) {
+  if (args.cells == 0) return;
+  const unsigned blocks = (args.cells + kThreads - 1) / kThreads;
+  react<<<blocks, kThreads, 0, stream>>>(args);
+}

@@ -1,0 +1,36 @@
+// Tests the thread against the end, and not the element that it now takes.
+#include "lesson.h"
+
+constexpr int kThreads = 128;
+
+__device__ float evolve(int species, float c, float r) {
+  switch (species) {
+    case 0:
+      for (int step = 0; step < kSteps; ++step) c -= r * c * c;
+      break;
+    case 1:
+      for (int step = 0; step < kSteps; ++step) c -= r * c * c * c;
+      break;
+    case 2:
+      for (int step = 0; step < kSteps; ++step) c += r * c * (1 - c);
+      break;
+    default:
+      for (int step = 0; step < kSteps; ++step) c += r * (1 - c * c);
+  }
+  return c;
+}
+
+__global__ void react(Args args) {
+  static_assert(kThreads == 32 * kSpecies);
+  const int lane = threadIdx.x % 32;
+  const int warp = threadIdx.x / 32;
+  const std::size_t i = std::size_t{blockIdx.x} * kThreads + lane * kSpecies + warp;
+  if (std::size_t{blockIdx.x} * kThreads + threadIdx.x >= kSpecies * args.cells) return;
+  args.after[i] = evolve(i % kSpecies, args.before[i], args.rates[i]);
+}
+
+void solve(const Args& args, cudaStream_t stream) {
+  if (args.cells == 0) return;
+  const unsigned blocks = (kSpecies * args.cells + kThreads - 1) / kThreads;
+  react<<<blocks, kThreads, 0, stream>>>(args);
+}

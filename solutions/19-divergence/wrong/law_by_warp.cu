@@ -1,0 +1,34 @@
+// Gives each warp one law, and leaves it the same mixed elements.
+// expect: wrong_answer
+#include "lesson.h"
+
+constexpr int kThreads = 128;
+
+__device__ float evolve(int species, float c, float r) {
+  switch (species) {
+    case 0:
+      for (int step = 0; step < kSteps; ++step) c -= r * c * c;
+      break;
+    case 1:
+      for (int step = 0; step < kSteps; ++step) c -= r * c * c * c;
+      break;
+    case 2:
+      for (int step = 0; step < kSteps; ++step) c += r * c * (1 - c);
+      break;
+    default:
+      for (int step = 0; step < kSteps; ++step) c += r * (1 - c * c);
+  }
+  return c;
+}
+
+__global__ void react(Args args) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i >= kSpecies * args.cells) return;
+  args.after[i] = evolve(threadIdx.x / 32, args.before[i], args.rates[i]);
+}
+
+void solve(const Args& args, cudaStream_t stream) {
+  if (args.cells == 0) return;
+  const unsigned blocks = (kSpecies * args.cells + kThreads - 1) / kThreads;
+  react<<<blocks, kThreads, 0, stream>>>(args);
+}

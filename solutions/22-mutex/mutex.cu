@@ -1,0 +1,54 @@
+#include <climits>
+
+#include "lesson.h"
+
+constexpr int kThreads = 256;
+constexpr int kLoadsPerThread = 8;
+constexpr int kCandidatesPerBlock = kThreads * kLoadsPerThread * 4;
+
+// A Match as one number, with the misfit on top, so that the better match is the smaller.
+using Key = unsigned long long;
+
+__device__ Key key_of(unsigned misfit, unsigned index) { return Key{misfit} << 32 | index; }
+
+// The best of this thread's share of a block. All its loads are in flight before the first is used.
+__device__ Key thread_best(const unsigned* __restrict__ misfits, unsigned first, std::size_t n) {
+  Key best = ULLONG_MAX;
+  if (first + kCandidatesPerBlock > n) {
+    for (unsigned i = first + threadIdx.x; i < n; i += kThreads)
+      best = min(best, key_of(misfits[i], i));
+    return best;
+  }
+  uint4 loaded[kLoadsPerThread];
+  for (int k = 0; k < kLoadsPerThread; ++k) {
+    loaded[k] = reinterpret_cast<const uint4*>(misfits + first)[k * kThreads + threadIdx.x];
+  }
+  for (int k = 0; k < kLoadsPerThread; ++k) {
+    const unsigned i = first + 4 * (k * kThreads + threadIdx.x);
+    best = min(best, min(key_of(loaded[k].x, i), key_of(loaded[k].y, i + 1)));
+    best = min(best, min(key_of(loaded[k].z, i + 2), key_of(loaded[k].w, i + 3)));
+  }
+  return best;
+}
+
+__global__ void find_best(Args args) {
+  Key best = thread_best(args.misfits, blockIdx.x * kCandidatesPerBlock, args.n);
+  for (int distance = 16; distance > 0; distance /= 2)
+    best = min(best, __shfl_down_sync(0xffffffff, best, distance));
+
+  __shared__ Key warp_bests[kThreads / 32];
+  if (threadIdx.x % 32 == 0) warp_bests[threadIdx.x / 32] = best;
+  __syncthreads();
+
+  if (threadIdx.x == 0) {
+    for (const Key each : warp_bests) best = min(best, each);
+    atomicMin(reinterpret_cast<Key*>(args.best), best);
+  }
+}
+
+void solve(const Args& args, cudaStream_t stream) {
+  cudaMemsetAsync(args.best, 0xff, sizeof *args.best, stream);
+  if (args.n == 0) return;
+  const unsigned blocks = (args.n + kCandidatesPerBlock - 1) / kCandidatesPerBlock;
+  find_best<<<blocks, kThreads, 0, stream>>>(args);
+}

@@ -1,0 +1,62 @@
+// Reads the code before the other warps have copied it.
+// expect: wrong_answer
+#include "lesson.h"
+
+constexpr int kThreads = 256;
+
+// Adds up the threads' sums. The result is in thread 0.
+__device__ int block_sum(int value) {
+  __shared__ int partial[kThreads];
+  __syncthreads();
+  partial[threadIdx.x] = value;
+  for (int half = kThreads / 2; half > 0; half /= 2) {
+    __syncthreads();
+    if (threadIdx.x < half) partial[threadIdx.x] = value += partial[threadIdx.x + half];
+  }
+  return value;
+}
+
+// A block correlates one interval on one channel.
+__global__ void correlate(Args args) {
+  const Channel channel = args.channels[blockIdx.x];
+  const std::uint8_t* samples =
+      args.samples + std::size_t{blockIdx.x / kChannels} * kIntervalLength;
+
+  // The code from this channel's first chip on, so that a chip number needs no remainder.
+  __shared__ std::int8_t code[kChips + 3];
+  const int first_chip = channel.code_phase >> kChipBits;
+  for (int chip = threadIdx.x; chip < kChips + 3; chip += kThreads) {
+    code[chip] = args.codes[channel.satellite * kChips + (first_chip + chip) % kChips];
+  }
+  __shared__ int cosine[8], sine[8];
+  if (threadIdx.x < 8) {
+    const int values[] = {1, 2, 2, 1, -1, -2, -2, -1};
+    cosine[threadIdx.x] = values[(threadIdx.x + 2) % 8];
+    sine[threadIdx.x] = values[threadIdx.x];
+  }
+
+  const std::uint32_t start = channel.code_phase % (1 << kChipBits);
+  Sums sums{};
+  for (int step = 0; step < kIntervalLength; step += kThreads) {
+    const std::uint32_t k = step + threadIdx.x;
+    const int octant = (channel.carrier_phase + k * channel.carrier_step) >> 29;
+    const int half_chips = (start + std::uint64_t{k} * channel.code_step) >> (kChipBits - 1);
+    const int prompt = code[half_chips >> 1];
+    const int early = code[(half_chips + 1) >> 1];
+
+    const int level = 2 * samples[k] - 3;
+    const int i = level * cosine[octant];
+    const int q = level * sine[octant];
+    sums = {sums.early_i + early * i, sums.early_q + early * q, sums.prompt_i + prompt * i,
+            sums.prompt_q + prompt * q};
+  }
+
+  const Sums total{block_sum(sums.early_i), block_sum(sums.early_q), block_sum(sums.prompt_i),
+                   block_sum(sums.prompt_q)};
+  if (threadIdx.x == 0) args.sums[blockIdx.x] = total;
+}
+
+void solve(const Args& args, cudaStream_t stream) {
+  if (args.intervals == 0) return;
+  correlate<<<args.intervals * kChannels, kThreads, 0, stream>>>(args);
+}
