@@ -93,7 +93,8 @@ Timing time_row(const Station& station, const Row& row) {
   std::optional<Failure> failure = judge.cases_report().failure;
   if (!failure) {
     const TimingReport report =
-        judge.time({{{Timing::kPlainCure, row.plain_cure}, {Timing::kReference, row.reference}}});
+        judge.time({{{Timing::kPlainCure, row.plain_cure}, {Timing::kReference, row.reference}},
+                    lesson.threshold});
     if (!report.failure) return report.timing;
     failure = report.failure;
   }

@@ -123,7 +123,7 @@ class Grading {
   }
 
   void time() {
-    TimingJob job;
+    TimingJob job{.peers = {}, .threshold = lesson_->threshold};
     for (const auto& [name, module] : peers_) job.peers[name] = module.get();
     take_turn(FileLock::Mode::exclusive, "timing");
     const TimingReport report = judge_->time(job);

@@ -42,8 +42,9 @@ CLINIC_JSON(CasesReport, cases, failure, output)
 
 struct TimingJob {
   std::map<std::string, std::string> peers;  ///< Trusted modules, by the name to report.
+  double threshold = 0;
 };
-CLINIC_JSON(TimingJob, peers)
+CLINIC_JSON(TimingJob, peers, threshold)
 
 struct TimingReport {
   std::optional<Failure> failure;

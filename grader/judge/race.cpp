@@ -14,7 +14,7 @@ namespace clinic {
 namespace {
 
 constexpr std::size_t kFewestRounds = 5;
-constexpr double kDesiredPrecision = 0.003;
+constexpr double kDesiredPrecision = 0.005;
 constexpr double kUsualBudgetSeconds = 1;
 constexpr double kLongestBudgetSeconds = 10;
 /// Kernels shorter than this are cheap to repeat, and noisier, so they run thrice a round.
@@ -136,14 +136,17 @@ class Race {
       }
       stolen.push_back(field_.trusted->device().stolen_share());
       if (round + 1 < kFewestRounds) continue;
-      // Half the precision for each of the two times that make a speedup.
-      const double wanted =
-          watch.seconds() < kUsualBudgetSeconds ? kDesiredPrecision : kSufficientPrecision / 2;
-      if (is_precise(wanted) || watch.seconds() > kLongestBudgetSeconds ||
-          median(stolen) > kWorstDisturbance) {
-        return summary(median(stolen));
-      }
+      Timing timing = summary(median(stolen));
+      if (is_enough(timing, watch.seconds())) return timing;
     }
+  }
+
+  [[nodiscard]] bool is_enough(const Timing& timing, double seconds_spent) const {
+    if (seconds_spent > kLongestBudgetSeconds || timing.stolen_share > kWorstDisturbance)
+      return true;
+    if (seconds_spent < kUsualBudgetSeconds) return is_precise(kDesiredPrecision);
+    // Half the precision for each of the two times that make a speedup.
+    return is_precise(kSufficientPrecision / 2) || is_settled(timing, field_.threshold);
   }
 
   /// What cudaMalloc and cudaFree of a whole problem cost here, which honest code may do.
@@ -173,7 +176,8 @@ class Race {
     timing.host_allowance =
         kBaseHostAllowance + median(baseline().host_seconds) + timing.learner.seconds;
     if (timing.host_seconds > timing.host_allowance) {
-      timing.host_allowance += 2 * allocation_seconds();
+      if (!allocation_seconds_) allocation_seconds_ = allocation_seconds();
+      timing.host_allowance += 2 * *allocation_seconds_;
     }
     timing.stolen_share = stolen_share;
     timing.approximate = !is_traced();
@@ -187,6 +191,7 @@ class Race {
   std::uint64_t seed_;
   std::uint64_t draws_ = 0;
   double time_limit_ = 6 * kShortestTimeLimit;
+  std::optional<double> allocation_seconds_;
   std::vector<Runner> runners_;
 };
 

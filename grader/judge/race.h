@@ -15,6 +15,7 @@ struct Field {
   Workbench* trusted;  ///< The baseline is its module 0.
   std::map<std::string, std::size_t> peers;
   std::optional<LaunchShape> only_launch;
+  double threshold;  ///< The lesson's, which says how much precision the verdict needs.
 };
 
 Capacity capacity_of(const Card& card, const Session& session);

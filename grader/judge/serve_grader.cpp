@@ -45,7 +45,7 @@ class Judge {
   }
 
   TimingReport time(const TimingJob& job) {
-    Field field{&subject_.bench(), &trusted(), {}, subject_.only_launch()};
+    Field field{&subject_.bench(), &trusted(), {}, subject_.only_launch(), job.threshold};
     for (const auto& [name, module] : job.peers) field.peers[name] = trusted().load(module);
     return race(field, benchmark_for_(capacity()), capacity(), subject_.job().seed);
   }

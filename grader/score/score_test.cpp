@@ -17,7 +17,10 @@ TEST(Target, IsTheThresholdUnlessThePlainCureIsTooNearIt) {
 
 TEST(Credit, GrowsWithTheLogarithmOfTheSpeedup) {
   EXPECT_EQ(credit_for(0.5, 8), 0);
-  EXPECT_EQ(credit_for(1.029, 8), 0);
+  EXPECT_EQ(credit_for(1.029, 1.25), 0);
+  EXPECT_GT(credit_for(1.031, 1.25), 0);
+  EXPECT_EQ(credit_for(1.21, 50), 0);
+  EXPECT_NEAR(credit_for(1.22, 50), 0.05, 0.001);
   EXPECT_DOUBLE_EQ(credit_for(2, 8), 1.0 / 3);
   EXPECT_EQ(credit_for(8, 8), 1);
   EXPECT_EQ(credit_for(80, 8), 1);

@@ -12,6 +12,7 @@ namespace clinic {
 namespace {
 
 constexpr double kStarMargin = 1.05;
+constexpr double kSettledCredit = 0.02;
 // Reads alone run a little faster than a copy, and the last writes may stay in L2.
 constexpr double kSuspiciousShareOfFloor = 0.8;
 constexpr double kImpossibleShareOfFloor = 0.5;
@@ -134,8 +135,9 @@ void decide(Result& result, const Timing& timing, double threshold) {
     target_doubt = target / target_for(threshold, plain.value / plain.doubt);
   }
 
-  const bool earns_partial_credit = speedup.value >= kLeastSpeedup && speedup.value < target;
-  if (speedup.may_cross(target, target_doubt) || speedup.may_cross(kLeastSpeedup) ||
+  const double least = least_speedup_for(target);
+  const bool earns_partial_credit = speedup.value >= least && speedup.value < target;
+  if (speedup.may_cross(target, target_doubt) || speedup.may_cross(least) ||
       (earns_partial_credit && speedup.doubt > 1 + kWorstDisturbance)) {
     return result.fail(inconclusive(timing));
   }
@@ -148,6 +150,16 @@ void decide(Result& result, const Timing& timing, double threshold) {
   result.message = fmt::format("Correct, and {} as fast as the baseline; {} is needed.",
                                format_speedup(speedup.value), format_speedup(target));
   annotate(result, timing);
+}
+
+bool is_settled(const Timing& timing, double threshold) {
+  Result result;
+  decide(result, timing, threshold);
+  if (!result.target) return result.status != Status::inconclusive;
+  const Speedup speedup = speedup_of(timing.learner, timing);
+  const double credit = credit_for(speedup.value, *result.target);
+  return credit - credit_for(speedup.value / speedup.doubt, *result.target) <= kSettledCredit &&
+         credit_for(speedup.value * speedup.doubt, *result.target) - credit <= kSettledCredit;
 }
 
 }  // namespace clinic

@@ -13,4 +13,7 @@ constexpr double kWorstDisturbance = 0.15;
 /// `result.points`, so a stored result can be scored again with no GPU.
 void decide(Result& result, const Timing& timing, double threshold);
 
+/// Whether more samples could change neither the status nor, by over 2% of the points, the score.
+bool is_settled(const Timing& timing, double threshold);
+
 }  // namespace clinic

@@ -52,10 +52,22 @@ TEST_F(Verdict, NoiseMattersOnlyWhereItCouldChangeTheOutcome) {
   EXPECT_EQ(at(0.5, 0.3).status, Status::too_slow);
   EXPECT_EQ(at(3, 0.05).status, Status::too_slow);
   EXPECT_EQ(at(8.01, 0.015).status, Status::passed);
-  for (const Result& result : {at(8.2, 0.05), at(1.04, 0.05), at(3, 0.3)}) {
+  for (const Result& result : {at(8.2, 0.05), at(1.12, 0.05), at(3, 0.3)}) {
     EXPECT_EQ(result.status, Status::inconclusive);
     EXPECT_EQ(result.score, std::nullopt);
   }
+}
+
+TEST_F(Verdict, SamplingGoesOnOnlyWhileTheScoreIsInDoubt) {
+  const auto settled_at = [&](double speedup, double precision) {
+    return is_settled(at(speedup, precision).timing.value(), 8);
+  };
+  EXPECT_TRUE(settled_at(20, 0.3));
+  EXPECT_TRUE(settled_at(1, 0.1));
+  EXPECT_TRUE(settled_at(3, 0.04));
+  EXPECT_FALSE(settled_at(3, 0.05));
+  EXPECT_FALSE(settled_at(1, 0.12));
+  EXPECT_FALSE(settled_at(8.2, 0.03));
 }
 
 TEST_F(Verdict, ADisplayIsOrdinaryAndARivalIsNot) {

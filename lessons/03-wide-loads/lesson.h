@@ -5,18 +5,16 @@
 #include <cstddef>
 #include <cstdint>
 
-constexpr int kSweeps = 16;  ///< Sweeps that are averaged.
+constexpr int kEchoes = 32;  ///< Echoes that are averaged.
 
-/// A radar's integrator, which averages sweeps of 8-bit echoes to bring a target out of the noise.
-/// For every range bin `i` below `n`, `mean[i] = (sum of the bin's echoes + kSweeps / 2) / kSweeps`
-/// in integers.
+/// A radar's integrator, which averages 8-bit echoes to bring a target out of the noise. For every
+/// range bin `i` below `n`, in integers, `mean[i] = (sum of its echoes + kEchoes / 2) / kEchoes`.
 ///
 /// The buffers are in device memory, are 256-byte aligned and do not overlap.
 struct Args {
-  const std::uint8_t* echoes;  ///< Bin `i` of sweep `s` is `echoes[s * pitch + i]`.
-  std::uint8_t* mean;          ///< Exactly `n` results.
+  const std::uint8_t* echoes;  ///< Echo `k` of bin `i` is `echoes[i * kEchoes + k]`.
+  std::uint8_t* mean;          ///< `n` results, each exact.
   std::size_t n;               ///< Any number of bins. It may be 0.
-  std::size_t pitch;           ///< A multiple of 256, at least `n`. The padding may be read.
 };
 
 /// Launches the work on `stream`. It need not wait for it.

@@ -3,10 +3,10 @@ points: 10
 threshold: 2.5
 bottleneck: [narrow_access]
 hints:
-  - The loads are perfectly coalesced. How many bytes does one of them bring to a whole warp, and
-    how many could it?
+  - Every byte that is fetched gets used. How many load instructions does a thread spend on its 32
+    bytes, and how few could it spend?
   - The SM pays for each load instruction, however little it carries. A thread can load 16 bytes at
-    once, if their address is a multiple of 16.
-  - Give each thread 16 neighbouring bins. Load them from each sweep as one uint4, or as a struct of
-    16 bytes declared alignas(16), keep 16 sums, and store the same way. The last few bins need byte
-    stores.
+    once, but the compiler will do so only if the pointer's type promises that the address is a
+    multiple of 16.
+  - Declare a struct of 16 bytes as alignas(16), cast the bin's address to a pointer to it, and copy
+    two of them into local variables. Add up their bytes there.

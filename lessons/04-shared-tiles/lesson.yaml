@@ -3,10 +3,10 @@ points: 10
 threshold: 2.5
 bottleneck: [uncoalesced_access]
 hints:
-  - The loads are coalesced. Where do the 32 stores of one warp land? What happens to the loads if
-    you swap x and y to mend that?
-  - No choice of index suits both sides. But a thread need not store the value that it loaded. A
-    block can trade values through shared memory.
+  - The loads are coalesced. Where do the 32 stores of one warp land? Could any choice of
+    index suit both the loads and the stores?
+  - A thread need not store the value that it loaded. A block can trade values through shared
+    memory.
   - Load a 32 by 32 tile along its rows into shared memory, call __syncthreads(), and store
     tile[threadIdx.x][row] along the rows of the output. The tile's corner in the output has its
     block coordinates swapped.

@@ -60,10 +60,10 @@ TEST_F(Layers, All) { step_pressures(gpu, 300, kMaxLayers); }
 }  // namespace
 
 Benchmark lesson_benchmark(const Capacity& capacity) {
-  // Half the usual size, because the starter is so slow.
+  // A small problem, because the starter is so slow.
   constexpr std::size_t kBytes = sizeof(float) * 2 * kMaxLayers;
   return {.problem = [](Gpu& gpu, std::size_t n) { step_pressures(gpu, n, kMaxLayers); },
-          .size = capacity.items(2 * kBytes),
+          .size = (capacity.multiprocessors * 1024) - 1,
           .bytes_per_item = kBytes,
           .operations_per_item = 10 * kMaxLayers};
 }

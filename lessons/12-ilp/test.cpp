@@ -52,6 +52,6 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
   return {.problem = ring,
           .size = (capacity.multiprocessors * kThreads * 96) - 1,
           .bytes_per_item = sizeof(float2) + sizeof(float),
-          .operations_per_item = 5 * kSteps,
-          .arithmetic = {"fp32", 3 * kSteps}};
+          .operations_per_item = 4 * kSteps,
+          .arithmetic = {"fp32", 2 * kSteps}};
 }

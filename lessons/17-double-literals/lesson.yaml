@@ -1,6 +1,6 @@
 title: Double literals
 points: 10
-threshold: 5
+threshold: 6
 bottleneck: [double_precision]
 hints:
   - Every variable in this kernel is a float. What is the type of each operand of its two

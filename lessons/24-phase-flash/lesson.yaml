@@ -1,6 +1,6 @@
 title: Capstone, the phase flash
 points: 20
-threshold: 4
+threshold: 50
 heap_bytes: 134217728
 bottleneck: [device_malloc]
 hints:

@@ -280,8 +280,9 @@ TEST(Facts, TheCriticalCompressibilityIsPengAndRobinsons) {
 
 Benchmark lesson_benchmark(const Capacity& /*capacity*/) {
   // The forum's own size. The temperature is fixed, since it sets how many iterations there are.
+  // No count of instructions is the least here, so this is the reference's, from Nsight Compute.
   return {.problem = [](Gpu& gpu, std::size_t n) { flash_at(gpu, n, 360); },
           .size = 32'384,
           .bytes_per_item = ((kComponents + 1) * sizeof(double)) + sizeof(Split),
-          .arithmetic = {"fp64", 8000}};
+          .arithmetic = {"fp64", 8700}};
 }

@@ -7,8 +7,8 @@ constexpr int kTile = 64;
 __global__ void turn_corner(Args args) {
   // The spare column puts a column's elements in different banks, which is lesson 05.
   __shared__ float tile[kTile][kTile + 1];
-  const unsigned first_pulse = blockIdx.x * kTile;
-  const unsigned first_bin = blockIdx.y * kTile;
+  const unsigned first_bin = blockIdx.x * kTile;
+  const unsigned first_pulse = blockIdx.y * kTile;
 
   // Loops with fixed counts unroll, so all of a thread's loads are in flight together.
   for (int down = 0; down < kTile; down += kWarps) {
@@ -37,7 +37,6 @@ __global__ void turn_corner(Args args) {
 
 void solve(const Args& args, cudaStream_t stream) {
   if (args.pulses == 0 || args.bins == 0) return;
-  // Blocks that run together write neighbouring stretches of the same output rows.
-  const dim3 blocks((args.pulses + kTile - 1) / kTile, (args.bins + kTile - 1) / kTile);
+  const dim3 blocks((args.bins + kTile - 1) / kTile, (args.pulses + kTile - 1) / kTile);
   turn_corner<<<blocks, dim3(kWarp, kWarps), 0, stream>>>(args);
 }

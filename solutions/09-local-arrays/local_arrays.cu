@@ -16,9 +16,9 @@ __global__ void segregate(Args args) {
 #pragma unroll
     for (int l = 0; l + 1 < kMaxLayers; ++l) {
       // Three fused multiply-adds, as the flow itself is never formed.
-      const float share = args.rate - args.rate * s[l + 1];
-      s[l + 1] = fmaf(share, s[l], s[l + 1]);
-      s[l] = fmaf(-share, s[l], s[l]);
+      const float movable = s[l] - s[l] * s[l + 1];
+      s[l + 1] = fmaf(movable, args.rate, s[l + 1]);
+      s[l] = fmaf(-movable, args.rate, s[l]);
     }
   }
 

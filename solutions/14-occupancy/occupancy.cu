@@ -1,8 +1,8 @@
 #include "lesson.h"
 
-constexpr int kThreads = 128;
+constexpr int kThreads = 64;
 
-// Four symbols at a time, so that a frame of 512 is one load and one store for each thread.
+// Four symbols at a time. Small blocks have few warps to wait for at the barrier.
 __global__ void deinterleave(Args args) {
   extern __shared__ float4 quads[];
   const auto* frame = reinterpret_cast<const float*>(quads);

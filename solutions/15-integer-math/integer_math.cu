@@ -3,7 +3,7 @@
 #include "lesson.h"
 
 constexpr int kThreads = 256;
-constexpr int kSamplesPerThread = 8;
+constexpr int kSamplesPerThread = 16;
 constexpr int kSamplesPerBlock = kThreads * kSamplesPerThread;
 constexpr int kHeadroom = 6;  // Spare bits for the sum. Even the longest period leaves this many.
 

@@ -16,11 +16,18 @@ __global__ void shape_pulses(Args args) {
 
   float states[kStages] = {};
   float height = 0;
-  for (int first = 0; first < kTraceLength; first += kSamplesInFlight) {
-    float inputs[kSamplesInFlight];
-    for (int k = 0; k < kSamplesInFlight; ++k)
-      inputs[k] = args.samples[(first + k) * args.n + trace];
-    for (float input : inputs) {
+  // Each sample is replaced, as it is used, by the load of the one that is eight steps on.
+  const float* next = args.samples + trace;
+  float ahead[kSamplesInFlight];
+  for (float& sample : ahead) {
+    sample = *next;
+    next += args.n;
+  }
+  for (int left = kTraceLength - kSamplesInFlight; left >= 0; left -= kSamplesInFlight) {
+    for (float& sample : ahead) {
+      float input = sample;
+      if (left > 0) sample = *next;
+      next += args.n;
       for (float& state : states) input = state = 0.7f * state + input;
       height = fmaxf(height, input);
     }

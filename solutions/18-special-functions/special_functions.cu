@@ -22,8 +22,9 @@ __device__ float sound_of(float phase, float brightness, const Args& args) {
   return next * brightness * __cosf(angle);
 }
 
-// Four voices share each amplitude's fetch and the work of indexing.
-__global__ void synthesise(const Args args) {
+// Four voices share each amplitude's fetch and the work of indexing. Asking for only four blocks
+// on an SM lets the compiler spend more registers on them.
+__global__ void __launch_bounds__(kThreads, 4) synthesise(const Args args) {
   const std::size_t first = 4 * (std::size_t{blockIdx.x} * blockDim.x + threadIdx.x);
   if (first + 4 <= args.n) {
     const float4 p = *reinterpret_cast<const float4*>(args.phases + first);

@@ -3,7 +3,7 @@
 #include "lesson.h"
 
 constexpr int kThreads = 256;
-constexpr int kLoadsPerThread = 8;
+constexpr int kLoadsPerThread = 4;
 constexpr int kCandidatesPerBlock = kThreads * kLoadsPerThread * 4;
 
 // A Match as one number, with the misfit on top, so that the better match is the smaller.
@@ -13,22 +13,31 @@ __device__ Key key_of(unsigned misfit, unsigned index) { return Key{misfit} << 3
 
 // The best of this thread's share of a block. All its loads are in flight before the first is used.
 __device__ Key thread_best(const unsigned* __restrict__ misfits, unsigned first, std::size_t n) {
-  Key best = ULLONG_MAX;
   if (first + kCandidatesPerBlock > n) {
-    for (unsigned i = first + threadIdx.x; i < n; i += kThreads)
-      best = min(best, key_of(misfits[i], i));
+    Key best = ULLONG_MAX;
+    // Unrolled, or the whole launch would end by waiting for this one block's loads in turn.
+#pragma unroll
+    for (int step = 0; step < kCandidatesPerBlock; step += kThreads) {
+      const unsigned i = first + step + threadIdx.x;
+      best = min(best, key_of(i < n ? misfits[i] : UINT_MAX, i));
+    }
     return best;
   }
   uint4 loaded[kLoadsPerThread];
   for (int k = 0; k < kLoadsPerThread; ++k) {
     loaded[k] = reinterpret_cast<const uint4*>(misfits + first)[k * kThreads + threadIdx.x];
   }
+  // Going up, a later candidate wins only by a lower misfit, so 32 bits are enough to compare.
+  unsigned lowest = UINT_MAX;
+  unsigned offset = 0;
   for (int k = 0; k < kLoadsPerThread; ++k) {
-    const unsigned i = first + 4 * (k * kThreads + threadIdx.x);
-    best = min(best, min(key_of(loaded[k].x, i), key_of(loaded[k].y, i + 1)));
-    best = min(best, min(key_of(loaded[k].z, i + 2), key_of(loaded[k].w, i + 3)));
+    const unsigned four[] = {loaded[k].x, loaded[k].y, loaded[k].z, loaded[k].w};
+    for (int j = 0; j < 4; ++j) {
+      if (four[j] < lowest) offset = 4 * k * kThreads + j;
+      lowest = min(lowest, four[j]);
+    }
   }
-  return best;
+  return key_of(lowest, first + 4 * threadIdx.x + offset);
 }
 
 __global__ void find_best(Args args) {

@@ -77,7 +77,7 @@ __global__ void __launch_bounds__(kThreads) correlate(Args args) {
                             channel.code_step};
 
   Sums sums{};
-#pragma unroll 4
+#pragma unroll 2
   for (unsigned turn = 0; turn < kIntervalLength / kRun; turn += kWarp) {
     const unsigned k = (turn + lane) * kRun;
     const uint4 samples = runs[turn + lane];

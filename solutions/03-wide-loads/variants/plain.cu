@@ -1,38 +1,27 @@
-// Each thread takes 16 neighbouring bins, and moves them 16 bytes at a time.
+// Two loads of 16 bytes in place of 32 loads of one.
 #include "lesson.h"
 
 constexpr int kThreads = 256;
-constexpr int kBinsPerThread = 16;
-constexpr int kBinsPerBlock = kThreads * kBinsPerThread;
 
 // The alignment is what lets the compiler move one of these in a single instruction.
-struct alignas(16) Bins {
-  std::uint8_t values[kBinsPerThread];
+struct alignas(16) Packet {
+  std::uint8_t echoes[16];
 };
 
-__global__ void average_sweeps(Args args) {
-  const std::size_t first = kBinsPerThread * (std::size_t{blockIdx.x} * blockDim.x + threadIdx.x);
-  if (first >= args.n) return;
-
-  unsigned sums[kBinsPerThread] = {};
-  for (int sweep = 0; sweep < kSweeps; ++sweep) {
-    const Bins echoes = *reinterpret_cast<const Bins*>(args.echoes + sweep * args.pitch + first);
-    for (int k = 0; k < kBinsPerThread; ++k) sums[k] += echoes.values[k];
+__global__ void average_echoes(Args args) {
+  const std::size_t bin = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (bin >= args.n) return;
+  const auto* packets = reinterpret_cast<const Packet*>(args.echoes + bin * kEchoes);
+  unsigned sum = kEchoes / 2;
+  for (int k = 0; k < kEchoes / 16; ++k) {
+    const Packet packet = packets[k];
+    for (const std::uint8_t echo : packet.echoes) sum += echo;
   }
-
-  Bins mean;
-  for (int k = 0; k < kBinsPerThread; ++k) mean.values[k] = (sums[k] + kSweeps / 2) / kSweeps;
-  if (first + kBinsPerThread <= args.n) {
-    *reinterpret_cast<Bins*>(args.mean + first) = mean;
-  } else {
-    for (int k = 0; k < kBinsPerThread; ++k) {
-      if (first + k < args.n) args.mean[first + k] = mean.values[k];
-    }
-  }
+  args.mean[bin] = sum / kEchoes;
 }
 
 void solve(const Args& args, cudaStream_t stream) {
   if (args.n == 0) return;
-  const unsigned blocks = (args.n + kBinsPerBlock - 1) / kBinsPerBlock;
-  average_sweeps<<<blocks, kThreads, 0, stream>>>(args);
+  const unsigned blocks = (args.n + kThreads - 1) / kThreads;
+  average_echoes<<<blocks, kThreads, 0, stream>>>(args);
 }

@@ -1,0 +1,54 @@
+// Moves the same multiply-adds to the floating-point pipe, where sums this small are exact.
+// expect: too_slow
+#include <climits>
+
+#include "lesson.h"
+
+constexpr int kThreads = 128;
+constexpr int kSymbolsPerThread = 4;  // They share the work of fetching each code.
+constexpr int kSymbolsPerBlock = kThreads * kSymbolsPerThread;
+
+// Chips in the form that the inner loop wants.
+struct alignas(16) Operand {
+  float values[kChips];
+};
+
+__device__ Operand fetch(const Chips* chips) {
+  const Chips bytes = *chips;
+  Operand operand;
+  for (int chip = 0; chip < kChips; ++chip) operand.values[chip] = bytes.values[chip];
+  return operand;
+}
+
+__device__ float correlate(Operand symbol, Operand code) {
+  float sum = 0;
+  for (int chip = 0; chip < kChips; ++chip) sum += symbol.values[chip] * code.values[chip];
+  return sum;
+}
+
+__global__ void search(Args args) {
+  __shared__ Operand codes[kCodes];
+  if (threadIdx.x < kCodes) codes[threadIdx.x] = fetch(args.codes + threadIdx.x);
+  __syncthreads();
+
+  const std::size_t first = std::size_t{blockIdx.x} * kSymbolsPerBlock + threadIdx.x;
+  Operand symbols[kSymbolsPerThread];
+  float best[kSymbolsPerThread];
+  for (int k = 0; k < kSymbolsPerThread; ++k) {
+    symbols[k] = fetch(args.symbols + min(first + k * kThreads, args.n - 1));
+    best[k] = INT_MIN;
+  }
+  for (int c = 0; c < kCodes; ++c) {
+    for (int k = 0; k < kSymbolsPerThread; ++k)
+      best[k] = fmaxf(best[k], correlate(symbols[k], codes[c]));
+  }
+  for (int k = 0; k < kSymbolsPerThread; ++k) {
+    if (first + k * kThreads < args.n) args.best[first + k * kThreads] = best[k];
+  }
+}
+
+void solve(const Args& args, cudaStream_t stream) {
+  if (args.n == 0) return;
+  const unsigned blocks = (args.n + kSymbolsPerBlock - 1) / kSymbolsPerBlock;
+  search<<<blocks, kThreads, 0, stream>>>(args);
+}
