@@ -1,6 +1,6 @@
 # nvcc is called directly: CMake's CUDA language knows C++20 only from 3.25.
-set(CLINIC_NVCC_FLAGS -std=c++20 -O3 --extended-lambda --expt-relaxed-constexpr
-    -Wno-deprecated-gpu-targets -Xcompiler=-fPIC,-Wall,-Wextra)
+set(CLINIC_NVCC_FLAGS -std=c++20 -O3 --expt-relaxed-constexpr -Wno-deprecated-gpu-targets
+    -Xcompiler=-fPIC,-Wall,-Wextra)
 if(CLINIC_WARNINGS_AS_ERRORS)
   list(APPEND CLINIC_NVCC_FLAGS -Werror=all-warnings -Xcompiler=-Werror)
 endif()

@@ -118,7 +118,8 @@ void latency_row(const Bench& bench, const Lesson& lesson, const fs::path& file)
              median(beyond), megabytes.load());
 }
 
-void latency(const Bench& bench) {
+void latency(Bench& bench) {
+  bench.workspace.environment["XDG_CACHE_HOME"] = bench.station.cache.parent_path();
   print_header({"lesson", "file", "verdicts", "sanitizers", "bare nvcc", "beyond nvcc",
                 "grader and judges"});
   for (const Lesson* lesson : bench.lessons) {

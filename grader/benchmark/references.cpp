@@ -124,9 +124,12 @@ void print_row(const Row& row, const Timing& timing, const Ceilings& ceilings) {
 void print_references_page(const Bench& bench) {
   const ScratchFolder scratch;
   std::vector<Row> rows(bench.lessons.size());
-  parallel_for(rows.size(), [&](std::size_t i) {
-    rows[i] = compile_row(bench.station, *bench.lessons[i], scratch.path());
-  });
+  parallel_for(
+      rows.size(),
+      [&](std::size_t i) {
+        rows[i] = compile_row(bench.station, *bench.lessons[i], scratch.path());
+      },
+      2 * usable_cores());
   const Ceilings ceilings = measure_ceilings(bench.station, scratch.path());
 
   fmt::print(kIntroduction, bench.machine());

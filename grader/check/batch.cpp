@@ -15,10 +15,16 @@ constexpr std::size_t kBytesAGrading = std::size_t{4} << 30;
 
 void grade_batch(const Station& station, std::vector<Entry*> entries,
                  const std::function<void(std::size_t)>& on_graded) {
-  parallel_for(entries.size(), [&](std::size_t i) {
-    // Fills the cache on every core; check() will report what does not compile.
-    const Source source = source_for(*entries[i]->lesson, entries[i]->submission.text.value_or(""));
-    [[maybe_unused]] const Compiled compiled = station.compiler().compile(source);
+  std::vector<Source> sources;
+  sources.reserve(entries.size());
+  for (const Entry* entry : entries) {
+    sources.push_back(source_for(*entry->lesson, entry->submission.text.value_or("")));
+  }
+  // The slow ones go first, so that the other cores are not left waiting for them at the end.
+  std::ranges::partition(sources, &Source::is_heavy);
+  parallel_for(sources.size(), [&](std::size_t i) {
+    // Fills the cache; check() will report what does not compile.
+    [[maybe_unused]] const Compiled compiled = station.compiler().compile(sources[i]);
   });
 
   // Timing waits for all testing to end, so a wave is tested together and then timed one by one.

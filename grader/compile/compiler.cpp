@@ -13,6 +13,8 @@
 namespace clinic {
 namespace {
 
+constexpr const char* kLambdaFlag = "--extended-lambda";
+
 std::optional<std::string> unreadable_because(const std::string& text) {
   if (text.size() > Source::kLongestBytes) {
     return "The file is larger than 1 MiB, the limit for a kernel file.";
@@ -48,13 +50,17 @@ std::vector<std::string> prerequisites(const std::string& rule) {
 
 }  // namespace
 
+bool Source::is_heavy() const {
+  return text.find("<cub/") != std::string::npos || text.find("<thrust/") != std::string::npos;
+}
+
 Compiler::Compiler(Toolkit toolkit, CompilerFacts facts, Sandbox sandbox, fs::path cache,
                    int architecture)
     : toolkit_(std::move(toolkit)),
       facts_(std::move(facts)),
       sandbox_(std::move(sandbox)),
       cache_(std::move(cache)),
-      flags_{"-std=c++20", "-O3", "-lineinfo", "--extended-lambda", "--expt-relaxed-constexpr",
+      flags_{"-std=c++20", "-O3", "-lineinfo", "--expt-relaxed-constexpr",
              fmt::format("-arch=sm_{}", facts_.nearest_architecture(architecture)),
              // With a static runtime of its own, a module's launch errors would go unseen.
              "-shared", "-cudart=shared", "-Xcompiler=-fPIC", "-Xlinker=--no-undefined",
@@ -83,7 +89,14 @@ Compiled Compiler::compile_afresh(const Source& source) const {
   write_file(folder / "lesson.h", source.lesson_header);
   std::vector<std::string> arguments = flags_;
   arguments.insert(arguments.end(), {"-MD", "-MF", "module.d", "-o", "module.so", source.name});
-  const Outcome outcome = run(toolkit_.nvcc_command(arguments, folder, sandbox_));
+  // This flag adds two thirds to the time of a small file, which gets it only if nvcc asks.
+  Outcome outcome;
+  if (!source.is_heavy()) outcome = run(toolkit_.nvcc_command(arguments, folder, sandbox_));
+  if (source.is_heavy() ||
+      (!outcome.succeeded() && outcome.output.find(kLambdaFlag) != std::string::npos)) {
+    arguments.emplace_back(kLambdaFlag);
+    outcome = run(toolkit_.nvcc_command(arguments, folder, sandbox_));
+  }
 
   const std::string log = replace_all(outcome.output, folder.string() + "/", "");
   if (outcome.ending != Outcome::Ending::exited) {

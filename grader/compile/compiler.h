@@ -14,6 +14,9 @@ struct Source {
   std::string name;  ///< The copy's file name, as line information will record it.
   std::string text;
   std::string lesson_header;
+
+  /// Whether it seems to include CUB or Thrust, which take ten times as long to compile.
+  [[nodiscard]] bool is_heavy() const;
 };
 
 struct Compiled {

@@ -52,6 +52,23 @@ TEST_F(Compiling, TakesAByteOrderMarkAndCrlf) {
                   .module);
 }
 
+TEST_F(Compiling, TakesADeviceLambdaEvenBehindAMacro) {
+  const Compiled compiled = compiler().compile(source(R"(#include "lesson.h"
+#define ON_GPU __device__
+template <class F> __global__ void call(F f) { f(); }
+void solve(const Args&, cudaStream_t) { call<<<1, 1>>>([] ON_GPU() {}); })"));
+  EXPECT_TRUE(compiled.module) << compiled.diagnostics;
+}
+
+TEST_F(Compiling, CallsOfNvccThatRunTogetherShareNoFolder) {
+  const fs::path jealous = scratch.path() / "nvcc";
+  write_file(jealous,
+             "#!/bin/sh\nmkdir \"$TMPDIR/mine\" && exec '" + toolkit.nvcc.string() + "' \"$@\"\n");
+  fs::permissions(jealous, fs::perms::owner_all);
+  toolkit.nvcc = jealous;
+  EXPECT_EQ(CompilerFacts::query(toolkit, Sandbox()).version, facts.version);
+}
+
 TEST_F(Compiling, PointsAtTheLearnersOwnFileAndLine) {
   const std::string told = refusal_of(valid + "__global__ void k(int* p) { *p = 1； }\n");
   EXPECT_THAT(told, HasSubstr("my work/mine.cu:3: error"));

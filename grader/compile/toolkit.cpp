@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <regex>
 
 #include "support/text.h"
@@ -80,11 +81,12 @@ Command Toolkit::nvcc_command(const std::vector<std::string>& arguments, const f
 }
 
 CompilerFacts CompilerFacts::query(const Toolkit& toolkit, const Sandbox& sandbox) {
-  const ScratchFolder scratch;
-  Process about(toolkit.nvcc_command({"--version"}, scratch.path(), sandbox));
-  Process targets(toolkit.nvcc_command({"--list-gpu-arch"}, scratch.path(), sandbox));
+  // A folder each: nvcc names its files by its process id, which is the same in every sandbox.
+  const std::array<ScratchFolder, 3> scratch;
+  Process about(toolkit.nvcc_command({"--version"}, scratch[0].path(), sandbox));
+  Process targets(toolkit.nvcc_command({"--list-gpu-arch"}, scratch[1].path(), sandbox));
   Process host(toolkit.nvcc_command({"-E", "-Xcompiler", "-v", "-x", "c++", "/dev/null"},
-                                    scratch.path(), sandbox));
+                                    scratch[2].path(), sandbox));
   const auto output_of = [&](Process& process) {
     const Outcome& outcome = process.wait();
     if (outcome.succeeded()) return outcome.output;
