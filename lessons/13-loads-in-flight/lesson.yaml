@@ -4,7 +4,7 @@ threshold: 2
 rules: {blocks_per_multiprocessor: 1, threads_per_block: 256}
 bottleneck: [memory_latency]
 hints:
-  - A load takes some 600 ns to come back. How many bytes does an SM have on their way during that
+  - A load takes some 500 ns to come back. How many bytes does an SM have on their way during that
     time, and what bandwidth does that make?
   - A warp does not wait at a load. It waits at the first instruction that uses the value. The
     compiler may not move the next load above a store that could change it, but you may.
