@@ -1,7 +1,5 @@
 // What clock64() is good for, which is latencies, and what it is not, which is a kernel's time.
-//
-//     nvcc -std=c++20 -O3 -arch=native -o build/latency -run
-//     lessons/22-mutex/experiments/latency.cu
+// The lesson's README has the command that runs it.
 
 #include <algorithm>
 #include <cstdio>
