@@ -38,6 +38,7 @@ add_custom_target(product)
 add_subdirectory(grader)
 clinic_add_lessons("${PROJECT_SOURCE_DIR}")
 include(cmake/Install.cmake)
+include(cmake/Book.cmake)
 
 if(CLINIC_TESTS)
   enable_testing()

@@ -26,7 +26,7 @@ add_executable(host-tests ${test_sources} "${testing}/main.cpp")
 add_executable(gpu-tests "${PROJECT_SOURCE_DIR}/grader/check/gpu_test.cpp" "${testing}/main.cpp")
 set(benchmark "${PROJECT_SOURCE_DIR}/grader/benchmark")
 add_executable(grader-benchmark "${benchmark}/bench.cpp" "${benchmark}/main.cpp"
-                                "${benchmark}/references.cpp")
+                                "${benchmark}/profiles.cpp" "${benchmark}/references.cpp")
 target_link_libraries(host-tests PRIVATE clinic_workspace clinic_serving)
 target_link_libraries(gpu-tests PRIVATE clinic_workspace)
 target_link_libraries(grader-benchmark PRIVATE clinic_workspace CLI11::CLI11)
@@ -38,6 +38,10 @@ set_target_properties(host-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_
 foreach(target IN ITEMS gpu-tests grader-benchmark)
   clinic_place(${target} bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
 endforeach()
+
+set(recorded "${PROJECT_SOURCE_DIR}/grader/diagnose/fixtures/h100.tar.xz")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${recorded}")
+file(ARCHIVE_EXTRACT INPUT "${recorded}" DESTINATION "${PROJECT_BINARY_DIR}/fixtures")
 
 set(discovery WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     NO_PRETTY_VALUES)

@@ -24,6 +24,16 @@ add_library(clinic SHARED
   course/lesson.cpp
   course/progress.cpp
   course/scaffold.cpp
+  diagnose/arithmetic_rules.cpp
+  diagnose/explanation.cpp
+  diagnose/figures.cpp
+  diagnose/memory_rules.cpp
+  diagnose/ncu_output.cpp
+  diagnose/parallelism_rules.cpp
+  diagnose/profile.cpp
+  diagnose/profiler.cpp
+  diagnose/rules.cpp
+  diagnose/suspects.cpp
   judge/buffer.cpp
   judge/cases.cpp
   judge/mismatches.cpp
@@ -32,7 +42,11 @@ add_library(clinic SHARED
   judge/trial.cpp
   judge/workbench.cpp
   protocol/remote_device.cpp
+  report/charts.cpp
   report/console.cpp
+  report/explanation_text.cpp
+  report/html.cpp
+  report/learner_report.cpp
   report/verdict_text.cpp
   sandbox/process.cpp
   sandbox/process_tree.cpp
@@ -46,6 +60,11 @@ add_library(clinic SHARED
   support/hash.cpp
   support/parallel.cpp
   support/text.cpp)
+# The reports' style sheet is compiled in, as a string.
+file(READ report/page.css page_css)
+file(CONFIGURE OUTPUT page_css.inc CONTENT [[R"css(@page_css@)css"]] @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.css)
+target_include_directories(clinic PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_definitions(clinic PRIVATE CLINIC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clinic
   PUBLIC clinic_headers fmt::fmt
@@ -71,13 +90,21 @@ target_include_directories(clinic_judge_main SYSTEM PUBLIC ${CUDAToolkit_INCLUDE
 
 add_executable(grader
   cli/check.cpp
+  cli/command_line.cpp
   cli/compare.cpp
   cli/context.cpp
   cli/doctor.cpp
+  cli/explain.cpp
+  cli/hint.cpp
+  cli/keyboard.cpp
   cli/list.cpp
   cli/main.cpp
   cli/new_lesson.cpp
-  cli/verify.cpp)
+  cli/report.cpp
+  cli/reset.cpp
+  cli/run.cpp
+  cli/verify.cpp
+  cli/watch.cpp)
 target_link_libraries(grader PRIVATE clinic CLI11::CLI11)
 clinic_place(grader bin)
 clinic_link_scaffold("${PROJECT_BINARY_DIR}")

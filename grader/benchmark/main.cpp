@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "benchmark/bench.h"
+#include "benchmark/profiles.h"
 #include "benchmark/references.h"
 #include "check/check.h"
 #include "score/result_json.h"
@@ -133,7 +134,7 @@ void latency(Bench& bench) {
 
 int run_benchmark(int argc, char** argv) {
   CLI::App app("Measures the grader on this machine's GPU.");
-  std::vector<std::string> tables{"references", "latency", "repeatability", "load"};
+  std::vector<std::string> tables{"references", "latency", "repeatability", "load", "diagnoses"};
   std::vector<std::string> names;
   std::size_t times = 30;
   app.add_option("TABLE", tables, "Which tables to make")->check(CLI::IsMember(tables));
@@ -157,6 +158,7 @@ int run_benchmark(int argc, char** argv) {
     if (table == "latency") latency(bench);
     if (table == "repeatability") repeatability(bench, times);
     if (table == "load") under_load(bench);
+    if (table == "diagnoses") print_diagnoses(bench, "build/profiles");
   }
   return 0;
 }

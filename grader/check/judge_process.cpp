@@ -8,7 +8,8 @@ namespace {
 /// A backstop: the judge has tighter limits for each call into a worker.
 constexpr double kLongestJobSeconds = 1800;
 
-Command command_for(const fs::path& judge) {
+Command command_for(const fs::path& judge, const CasesJob& job) {
+  if (job.worker.attached) return Command::on_terminal({judge, kServeFlag});
   Command command;
   command.arguments = {judge, kServeFlag};
   command.environment = inherit({"LD_LIBRARY_PATH"});
@@ -22,12 +23,14 @@ Command command_for(const fs::path& judge) {
 
 JudgeProcess::JudgeProcess(const fs::path& judge, const CasesJob& job,
                            std::pair<Channel, Descriptor> ends)
-    : channel_(std::move(ends.first)), process_(command_for(judge), std::move(ends.second)) {
+    : channel_(std::move(ends.first)),
+      process_(command_for(judge, job), std::move(ends.second)),
+      longest_seconds_(job.worker.attached ? kAttendedSeconds : kLongestJobSeconds) {
   send(job);
 }
 
 void JudgeProcess::send(const Json& message) {
-  channel_.allow(kLongestJobSeconds);
+  channel_.allow(longest_seconds_);
   try {
     channel_.send(message);
   } catch (const ChannelClosed&) {

@@ -28,6 +28,7 @@ class JudgeProcess {
 
   Channel channel_;
   Process process_;
+  double longest_seconds_;
 };
 
 }  // namespace clinic

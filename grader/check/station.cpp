@@ -110,6 +110,12 @@ Compiler Station::compiler() const {
   return {toolkit, facts, sandbox, cache, card ? card->architecture : kOldestArchitecture};
 }
 
+Station Station::unconfined() const {
+  Station station = *this;
+  station.sandbox = Sandbox();
+  return station;
+}
+
 Command Station::worker_command(std::vector<std::string> wrapper,
                                 const std::optional<fs::path>& writable) const {
   Access access{.readable = toolkit.library_folders(), .writable = {}, .gpu = true};

@@ -27,6 +27,9 @@ struct Station {
   /// For the card, or with none for the oldest architecture that the course supports.
   [[nodiscard]] Compiler compiler() const;
 
+  /// The same with no sandbox, for the learner's own code under a tool that cannot work in one.
+  [[nodiscard]] Station unconfined() const;
+
   /// The confined worker.
   /// @param wrapper a tool and its options to run it under
   /// @param writable a folder for that tool's output

@@ -19,6 +19,14 @@ constexpr Exit exit_for(Status status) {
 }
 
 struct Entry;
+struct Explanation;
+struct Result;
+
+/// A kernel as a command line names it. Either part may be left to follow from the rest.
+struct KernelChoice {
+  std::optional<std::string> lesson;
+  std::optional<std::string> file;
+};
 
 /// What every command is given.
 struct Context {
@@ -29,6 +37,12 @@ struct Context {
 
   /// The lessons so named, each once, in the order given; all of them if none is named.
   [[nodiscard]] std::vector<const Lesson*> select(const std::vector<std::string>& names) const;
+
+  /// The one named, or else the file's, or else the learner's current one.
+  [[nodiscard]] const Lesson& lesson_for(const KernelChoice& choice) const;
+
+  /// Adds an attempt to the progress. A failure to is noted in the result, which it must not cost.
+  bool record(Result& result, const Explanation* explanation = nullptr) const;
 
   /// Grades a batch, and shows how far it has got.
   void grade(const std::vector<Entry*>& entries) const;
@@ -42,12 +56,27 @@ struct CheckRequest {
   std::optional<std::uint64_t> seed;
 };
 
+struct RunRequest {
+  KernelChoice kernel;
+  bool cases = false;
+  bool debug = false;
+  std::optional<std::uint64_t> seed;
+  std::vector<std::string> tool;
+};
+
 /// The bare command: progress, the current lesson's verdict, and what to do next.
 Exit resume_command(const Context& context);
 Exit list_command(const Context& context);
 Exit check_command(const Context& context, const CheckRequest& request);
 Exit compare_command(const Context& context, const std::string& name,
                      const std::vector<std::string>& files);
+Exit watch_command(const Context& context, const KernelChoice& choice);
+Exit explain_command(const Context& context, const KernelChoice& choice,
+                     const std::optional<std::string>& keep_report);
+Exit run_command(const Context& context, const RunRequest& request);
+Exit hint_command(const Context& context, const KernelChoice& choice);
+Exit reset_command(const Context& context, const std::string& name);
+Exit report_command(const Context& context, const std::string& file);
 Exit verify_command(const Context& context, const std::vector<std::string>& lessons);
 Exit new_lesson_command(const Context& context, const std::string& name);
 Exit doctor_command(const Context& context);

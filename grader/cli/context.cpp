@@ -4,6 +4,9 @@
 
 #include "check/batch.h"
 #include "cli/commands.h"
+#include "course/progress.h"
+#include "diagnose/explanation.h"
+#include "support/error.h"
 
 namespace clinic {
 
@@ -17,6 +20,30 @@ std::vector<const Lesson*> Context::select(const std::vector<std::string>& names
     for (const Lesson& lesson : course.lessons()) chosen.push_back(&lesson);
   }
   return chosen;
+}
+
+const Lesson& Context::lesson_for(const KernelChoice& choice) const {
+  if (choice.file && !fs::is_regular_file(*choice.file)) {
+    throw InputError(fmt::format("--file {}: there is no such file.", *choice.file));
+  }
+  if (choice.lesson) return course.find(*choice.lesson);
+  if (!choice.file) {
+    const Lesson* current = Progress(course).current();
+    return current != nullptr ? *current : course.lessons().back();
+  }
+  if (const Lesson* owner = course.owner_of(*choice.file)) return *owner;
+  throw InputError(fmt::format("Say which lesson {0} is for, as in: 2 --file {0}", *choice.file));
+}
+
+bool Context::record(Result& result, const Explanation* explanation) const {
+  try {
+    if (explanation != nullptr) remember(course, *explanation);
+    Progress(course).record(result);
+    return true;
+  } catch (const std::exception& error) {
+    result.notes.push_back(fmt::format("This attempt was not saved: {}", error.what()));
+    return false;
+  }
 }
 
 void Context::grade(const std::vector<Entry*>& entries) const {

@@ -10,20 +10,20 @@
 namespace clinic {
 namespace {
 
-struct Finding {
+struct Observation {
   std::string topic;
   std::string level;  ///< "ok", "warning", or "problem" where nothing can be graded.
   std::string message;
 };
-CLINIC_JSON(Finding, topic, level, message)
+CLINIC_JSON(Observation, topic, level, message)
 
-Finding sandbox_finding(const Station& station) {
+Observation sandbox_observation(const Station& station) {
   if (station.sandbox.confines()) return {"sandbox", "ok", "bubblewrap works"};
   return {"sandbox", "warning",
           "none, which is fine for grading your own code: " + station.why_no_sandbox};
 }
 
-Finding timer_finding(const Timing& timing) {
+Observation timer_observation(const Timing& timing) {
   if (timing.approximate) {
     return {"timer", "warning", "CUPTI does not work here, so times are approximate wall times"};
   }
@@ -34,60 +34,61 @@ Finding timer_finding(const Timing& timing) {
 }
 
 /// Grades a starter, since a GPU that can be listed may still be unable to run a kernel.
-void try_grading(const Station& station, const Lesson& lesson, std::vector<Finding>& findings) {
+void try_grading(const Station& station, const Lesson& lesson,
+                 std::vector<Observation>& observations) {
   const Result result = check(station, lesson, Submission::from_file(lesson.baseline()), {});
   if (result.sanitizers == "clean") {
-    findings.push_back({"sanitizer", "ok", "memcheck, racecheck and synccheck work"});
+    observations.push_back({"sanitizer", "ok", "memcheck, racecheck and synccheck work"});
   } else if (result.sanitizers == "unavailable") {
-    findings.push_back({"sanitizer", "warning", result.notes.at(0)});
+    observations.push_back({"sanitizer", "warning", result.notes.at(0)});
   }
-  if (result.timing) findings.push_back(timer_finding(*result.timing));
+  if (result.timing) observations.push_back(timer_observation(*result.timing));
   if (result.speedup) {
-    findings.push_back(
+    observations.push_back(
         {"grading", "ok", fmt::format("{}'s starter was tested and timed", lesson.id)});
   } else if (result.status == Status::not_timed) {
-    findings.push_back({"compiling", "ok", fmt::format("{}'s starter compiles", lesson.id)});
+    observations.push_back({"compiling", "ok", fmt::format("{}'s starter compiles", lesson.id)});
   } else {
-    findings.push_back({"grading", "problem", result.message});
+    observations.push_back({"grading", "problem", result.message});
   }
 }
 
-std::vector<Finding> examine(const Context& context) {
-  std::vector<Finding> findings{
+std::vector<Observation> examine(const Context& context) {
+  std::vector<Observation> observations{
       {"course", "ok",
        fmt::format("{} in {}", counted(context.course.lessons().size(), "lesson"),
                    context.course.root().string())}};
   try {
     const Station station = Station::inspect(context.installation, context.course);
-    findings.push_back({"toolkit", "ok",
-                        fmt::format("{} {}, {}", station.toolkit.nvcc.string(),
-                                    station.facts.version, station.facts.host_compiler)});
+    observations.push_back({"toolkit", "ok",
+                            fmt::format("{} {}, {}", station.toolkit.nvcc.string(),
+                                        station.facts.version, station.facts.host_compiler)});
     if (const auto& card = station.card) {
-      findings.push_back({"GPU", "ok",
-                          fmt::format("{} (sm_{}, {} SMs, {} MiB of L2), driver {}", card->name,
-                                      card->architecture, card->multiprocessors,
-                                      card->l2_bytes >> 20, card->driver)});
+      observations.push_back({"GPU", "ok",
+                              fmt::format("{} (sm_{}, {} SMs, {} MiB of L2), driver {}", card->name,
+                                          card->architecture, card->multiprocessors,
+                                          card->l2_bytes >> 20, card->driver)});
     } else {
-      findings.push_back({"GPU", "problem", station.why_no_card});
+      observations.push_back({"GPU", "problem", station.why_no_card});
     }
-    findings.push_back(sandbox_finding(station));
-    try_grading(station, context.course.lessons().front(), findings);
+    observations.push_back(sandbox_observation(station));
+    try_grading(station, context.course.lessons().front(), observations);
   } catch (const std::runtime_error& error) {
-    findings.push_back({"toolkit", "problem", error.what()});
+    observations.push_back({"toolkit", "problem", error.what()});
   }
-  return findings;
+  return observations;
 }
 
 }  // namespace
 
 Exit doctor_command(const Context& context) {
-  const std::vector<Finding> findings = examine(context);
-  const bool ready = std::ranges::count(findings, "problem", &Finding::level) == 0;
+  const std::vector<Observation> observations = examine(context);
+  const bool ready = std::ranges::count(observations, "problem", &Observation::level) == 0;
   if (context.json) {
-    fmt::print("{}\n", dump({{"schema", 1}, {"ok", ready}, {"findings", findings}}, 2));
+    fmt::print("{}\n", dump({{"schema", 1}, {"ok", ready}, {"findings", observations}}, 2));
     return ready ? Exit::done : Exit::ungraded;
   }
-  for (const auto& [topic, level, message] : findings) {
+  for (const auto& [topic, level, message] : observations) {
     Tone tone = level == "ok" ? Tone::good : Tone::warning;
     if (level == "problem") tone = Tone::bad;
     fmt::print("{} {:10} {}\n", context.style.paint(tone, fmt::format("{:7}", level)), topic,

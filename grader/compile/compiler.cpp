@@ -70,7 +70,7 @@ fs::path Compiler::entry_for(const Source& source) const {
   std::vector<std::string> key = flags_;
   key.insert(key.end(),
              {source.name, source.text, source.lesson_header, facts_.version, facts_.host_compiler,
-              environment("NVCC_PREPEND_FLAGS"), sandbox_.level()});
+              environment("NVCC_PREPEND_FLAGS"), sandbox_.level(), source.debug ? "debug" : ""});
   return cache_ / "modules" / sha256_of_parts(key);
 }
 
@@ -80,23 +80,44 @@ Compiled Compiler::compile(const Source& source) const {
   return {entry / "module.so", read_file(entry / "warnings.txt")};
 }
 
+Outcome Compiler::run_nvcc(const Source& source, const fs::path& folder,
+                           const std::vector<std::string>& options) const {
+  write_file(folder / source.name, source.text);
+  write_file(folder / "lesson.h", source.lesson_header);
+  std::vector<std::string> arguments = flags_;
+  if (source.debug) {
+    std::erase_if(arguments,
+                  [](const std::string& flag) { return flag == "-O3" || flag == "-lineinfo"; });
+    arguments.insert(arguments.end(), {"-g", "-G"});
+  }
+  arguments.insert(arguments.end(), options.begin(), options.end());
+  arguments.insert(arguments.end(), {"-o", "module.so", source.name});
+
+  // This flag adds two thirds to the time of a small file, which gets it only if nvcc asks.
+  if (!source.is_heavy()) {
+    Outcome outcome = run(toolkit_.nvcc_command(arguments, folder, sandbox_));
+    if (outcome.succeeded() || outcome.output.find(kLambdaFlag) == std::string::npos)
+      return outcome;
+  }
+  arguments.emplace_back(kLambdaFlag);
+  return run(toolkit_.nvcc_command(arguments, folder, sandbox_));
+}
+
+Listing Compiler::list(const Source& source) const {
+  const ScratchFolder scratch;
+  const Outcome outcome = run_nvcc(source, scratch.path(), {"--keep", "-Xptxas=-v"});
+  if (!outcome.succeeded())
+    throw std::runtime_error(fmt::format("nvcc {}.\n{}", outcome.describe(), outcome.output));
+  return {source.name, read_file(scratch.path() / fs::path(source.name).replace_extension("ptx")),
+          outcome.output};
+}
+
 Compiled Compiler::compile_afresh(const Source& source) const {
   if (auto reason = unreadable_because(source.text)) return {std::nullopt, std::move(*reason)};
 
   const ScratchFolder scratch;
   const fs::path& folder = scratch.path();
-  write_file(folder / source.name, source.text);
-  write_file(folder / "lesson.h", source.lesson_header);
-  std::vector<std::string> arguments = flags_;
-  arguments.insert(arguments.end(), {"-MD", "-MF", "module.d", "-o", "module.so", source.name});
-  // This flag adds two thirds to the time of a small file, which gets it only if nvcc asks.
-  Outcome outcome;
-  if (!source.is_heavy()) outcome = run(toolkit_.nvcc_command(arguments, folder, sandbox_));
-  if (source.is_heavy() ||
-      (!outcome.succeeded() && outcome.output.find(kLambdaFlag) != std::string::npos)) {
-    arguments.emplace_back(kLambdaFlag);
-    outcome = run(toolkit_.nvcc_command(arguments, folder, sandbox_));
-  }
+  const Outcome outcome = run_nvcc(source, folder, {"-MD", "-MF", "module.d"});
 
   const std::string log = replace_all(outcome.output, folder.string() + "/", "");
   if (outcome.ending != Outcome::Ending::exited) {

@@ -14,6 +14,7 @@ struct Source {
   std::string name;  ///< The copy's file name, as line information will record it.
   std::string text;
   std::string lesson_header;
+  bool debug = false;  ///< For cuda-gdb, and so unoptimised.
 
   /// Whether it seems to include CUB or Thrust, which take ten times as long to compile.
   [[nodiscard]] bool is_heavy() const;
@@ -22,6 +23,13 @@ struct Source {
 struct Compiled {
   std::optional<fs::path> module;  ///< In the cache. Nothing if the source was refused.
   std::string diagnostics;         ///< Errors, or the warnings of a source that compiled.
+};
+
+/// What the compiler made of a kernel file, in text.
+struct Listing {
+  std::string file_name;
+  std::string ptx;
+  std::string resources;  ///< ptxas's report of registers, stack and spills.
 };
 
 /// Turns a kernel file into a shared object that a worker can load.
@@ -35,7 +43,12 @@ class Compiler {
   /// Runs nvcc whatever the cache holds.
   [[nodiscard]] Compiled compile_afresh(const Source& source) const;
 
+  /// Of a source that is known to compile.
+  [[nodiscard]] Listing list(const Source& source) const;
+
  private:
+  [[nodiscard]] Outcome run_nvcc(const Source& source, const fs::path& folder,
+                                 const std::vector<std::string>& options) const;
   [[nodiscard]] fs::path entry_for(const Source& source) const;
   [[nodiscard]] std::optional<fs::path> foreign_include(const fs::path& folder) const;
 

@@ -47,12 +47,14 @@ Toolkit Toolkit::locate() {
         chosen.empty() ? "nvcc" : chosen + ", which CUDACXX names,"));
   }
 
-  Toolkit toolkit{fs::canonical(*nvcc), prefix_of(*nvcc), std::nullopt};
-  folders.insert(folders.begin(), toolkit.root / "bin");
-  const std::string sanitizer = environment("KERNEL_CLINIC_SANITIZER");
-  toolkit.sanitizer = find_program(sanitizer.empty() ? "compute-sanitizer" : sanitizer, folders);
-  if (toolkit.sanitizer) toolkit.sanitizer = fs::canonical(*toolkit.sanitizer);
-  return toolkit;
+  folders.insert(folders.begin(), prefix_of(*nvcc) / "bin");
+  const auto tool = [&](const char* name, const char* variable) -> std::optional<fs::path> {
+    const std::string named = environment(variable);
+    const auto found = find_program(named.empty() ? name : named, folders);
+    return found ? std::optional(fs::canonical(*found)) : std::nullopt;
+  };
+  return {fs::canonical(*nvcc), prefix_of(*nvcc),
+          tool("compute-sanitizer", "KERNEL_CLINIC_SANITIZER"), tool("ncu", "KERNEL_CLINIC_NCU")};
 }
 
 std::vector<fs::path> Toolkit::library_folders() const {

@@ -13,6 +13,7 @@ struct Toolkit {
   fs::path nvcc;
   fs::path root;
   std::optional<fs::path> sanitizer;
+  std::optional<fs::path> profiler;
 
   /// Looks at CUDACXX, PATH, CUDA_HOME and /usr/local/cuda. Throws, saying how to get nvcc.
   static Toolkit locate();

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "support/error.h"
 #include "support/text.h"
@@ -19,10 +18,7 @@ std::vector<fs::path> lesson_folders(const fs::path& root) {
 
 /// "Fill_The_GPU" and "fill-the-gpu" are the same name.
 std::string normalised(std::string name) {
-  for (char& letter : name) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  return replace_all(name, "_", "-");
+  return replace_all(lower_case(std::move(name)), "_", "-");
 }
 
 bool is_called(const Lesson& lesson, const std::string& wanted) {
@@ -74,7 +70,10 @@ const Lesson& Course::find(const std::string& wanted) const {
         "{0} is not a lesson's own kernel file. To grade it, use: check LESSON --file {0}",
         wanted));
   }
-  throw InputError(fmt::format("There is no lesson \"{}\". The list command shows them.", wanted));
+  std::vector<std::string> names;
+  for (const Lesson& lesson : lessons_) names.insert(names.end(), {lesson.name(), lesson.id});
+  throw InputError(fmt::format("There is no lesson \"{}\".{} The list command shows them.", wanted,
+                               did_you_mean(normalised(wanted), names)));
 }
 
 const Lesson* Course::owner_of(const fs::path& file) const {

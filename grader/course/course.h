@@ -16,6 +16,8 @@ class Course {
   static Course around(const std::vector<fs::path>& places);
 
   [[nodiscard]] const fs::path& root() const { return root_; }
+  /// Where the learner's progress and backups are kept.
+  [[nodiscard]] fs::path state_folder() const { return root_ / ".clinic"; }
   [[nodiscard]] const std::vector<Lesson>& lessons() const { return lessons_; }
 
   /// By number ("2", "02"), name, id, or the path of its folder or of the learner's file.

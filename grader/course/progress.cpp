@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <ctime>
 
 #include "score/result_json.h"
@@ -11,34 +12,45 @@
 
 namespace clinic {
 
-CLINIC_JSON(Attempt, lesson, source_hash, unix_time, status, score, speedup, seconds, star)
+CLINIC_JSON(Attempt, lesson, source_hash, unix_time, status, score, speedup, target, star, gpu,
+            timing)
 
 namespace {
 
 constexpr int kSchema = 1;
 
-std::vector<Attempt> read_attempts(const fs::path& file) {
-  if (!fs::exists(file)) return {};
-  try {
-    const Json stored = Json::parse(read_file(file));
-    if (stored.at("schema").get<int>() > kSchema) {
-      throw InputError(fmt::format("{} was written by a newer grader. Update this one to read it.",
-                                   file.string()));
-    }
-    return stored.at("attempts");
-  } catch (const Json::exception& error) {
-    throw InputError(fmt::format(
-        "{} is damaged ({}). Mend it, or move it away to start afresh; your kernels are not in it.",
-        file.string(), error.what()));
-  }
-}
-
 }  // namespace
 
 Progress::Progress(const Course& course)
-    : course_(&course),
-      file_(course.root() / ".clinic/progress.json"),
-      attempts_(read_attempts(file_)) {}
+    : course_(&course), file_(course.state_folder() / "progress.json") {
+  load();
+}
+
+void Progress::load() {
+  if (!fs::exists(file_)) return;
+  try {
+    const Json stored = Json::parse(read_file(file_));
+    if (stored.at("schema").get<int>() > kSchema) {
+      throw InputError(fmt::format("{} was written by a newer grader. Update this one to read it.",
+                                   file_.string()));
+    }
+    stored.at("attempts").get_to(attempts_);
+    stored.at("hints").get_to(hints_);
+  } catch (const Json::exception& error) {
+    throw InputError(fmt::format(
+        "{} is damaged ({}). Mend it, or move it away to start afresh; your kernels are not in it.",
+        file_.string(), error.what()));
+  }
+}
+
+void Progress::update(const std::function<void()>& change) {
+  fs::create_directories(file_.parent_path());
+  const FileLock lock(file_.parent_path() / "progress.lock", FileLock::Mode::exclusive);
+  load();
+  change();
+  write_file(file_, dump({{"schema", kSchema}, {"attempts", attempts_}, {"hints", hints_}}) + "\n",
+             /*durable=*/true);
+}
 
 Standing Progress::standing(const Lesson& lesson) const {
   Standing standing;
@@ -65,22 +77,44 @@ const Lesson* Progress::current() const {
   return nullptr;
 }
 
+Totals Progress::totals() const {
+  Totals totals{.lessons = course_->lessons().size()};
+  for (const Lesson& lesson : course_->lessons()) {
+    const Standing now = standing(lesson);
+    totals.passed += now.passed() ? 1U : 0U;
+    totals.score += now.score.value_or(0);
+    totals.points += lesson.points;
+  }
+  return totals;
+}
+
+std::vector<Attempt> Progress::attempts_at(const Lesson& lesson) const {
+  std::vector<Attempt> found;
+  std::ranges::copy_if(attempts_, std::back_inserter(found),
+                       [&](const Attempt& each) { return each.lesson == lesson.id; });
+  return found;
+}
+
 void Progress::record(const Result& result) {
-  fs::create_directories(file_.parent_path());
-  const FileLock lock(file_.parent_path() / "progress.lock", FileLock::Mode::exclusive);
-  attempts_ = read_attempts(file_);
-  attempts_.push_back({
-      .lesson = result.lesson,
-      .source_hash = result.provenance.source_hash,
-      .unix_time = std::time(nullptr),
-      .status = result.status,
-      .score = result.score,
-      .speedup = result.speedup,
-      .seconds = result.timing ? std::optional(result.timing->learner.seconds) : std::nullopt,
-      .star = result.star,
+  update([&] {
+    attempts_.push_back({
+        .lesson = result.lesson,
+        .source_hash = result.provenance.source_hash,
+        .unix_time = std::time(nullptr),
+        .status = result.status,
+        .score = result.score,
+        .speedup = result.speedup,
+        .target = result.target,
+        .star = result.star,
+        .gpu = result.provenance.gpu,
+        .timing = result.timing,
+    });
   });
-  write_file(file_, dump({{"schema", kSchema}, {"attempts", attempts_}}, 1) + "\n",
-             /*durable=*/true);
+}
+
+std::size_t Progress::reveal_hint(const Lesson& lesson) {
+  update([&] { hints_[lesson.id] = std::min(hints_[lesson.id] + 1, lesson.hints.size()); });
+  return hints_[lesson.id];
 }
 
 }  // namespace clinic

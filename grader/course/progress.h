@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,8 +30,17 @@ struct Attempt {
   Status status = Status::grader_error;
   std::optional<double> score;
   std::optional<double> speedup;
-  std::optional<double> seconds;
+  std::optional<double> target;
   bool star = false;
+  std::string gpu;
+  std::optional<Timing> timing;
+};
+
+struct Totals {
+  std::size_t passed = 0;
+  std::size_t lessons = 0;
+  double score = 0;
+  double points = 0;
 };
 
 /// The learner's attempts, kept in .clinic/progress.json in the course.
@@ -40,16 +51,27 @@ class Progress {
 
   [[nodiscard]] Standing standing(const Lesson& lesson) const;
 
+  [[nodiscard]] Totals totals() const;
+  /// Oldest first.
+  [[nodiscard]] std::vector<Attempt> attempts_at(const Lesson& lesson) const;
+
   /// The first lesson that is not passed; null when all are.
   [[nodiscard]] const Lesson* current() const;
 
   /// Adds to the file, keeping what other graders have added meanwhile.
   void record(const Result& result);
 
+  /// Reveals one more of the lesson's hints, if it has one, and says how many are revealed now.
+  std::size_t reveal_hint(const Lesson& lesson);
+
  private:
+  void load();
+  void update(const std::function<void()>& change);
+
   const Course* course_;
   fs::path file_;
   std::vector<Attempt> attempts_;
+  std::map<std::string, std::size_t> hints_;
 };
 
 }  // namespace clinic

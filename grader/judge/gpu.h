@@ -165,7 +165,7 @@ class Gpu {
  public:
   explicit Gpu(Trial& trial) : trial_(&trial) {}
 
-  /// @param name as `Args` has it, for messages
+  /// Random data. Give it the name that it has in `Args`, for messages.
   template <class T>
   Input<T> input(std::string name, Uniform<T> data) {
     Buffer buffer = blank<T>(std::move(name), data.count);
@@ -175,6 +175,7 @@ class Gpu {
     return Input<T>(trial_->add(std::move(buffer)));
   }
 
+  /// Data of your own, which is uploaded for every sample.
   template <class T>
   Input<T> input(std::string name, const std::vector<T>& values) {
     static_assert(std::is_trivially_copyable_v<T>);

@@ -62,7 +62,8 @@ class Race {
     warm_up();
     Timing timing = sample();
     // A busy host can stall a few calls, so only a second run can confirm the charge.
-    return timing.host_seconds > timing.host_allowance ? sample() : timing;
+    if (timing.host_seconds > timing.host_allowance) timing = sample();
+    return timing;
   }
 
  private:

@@ -47,7 +47,9 @@ class Judge {
   TimingReport time(const TimingJob& job) {
     Field field{&subject_.bench(), &trusted(), {}, subject_.only_launch(), job.threshold};
     for (const auto& [name, module] : job.peers) field.peers[name] = trusted().load(module);
-    return race(field, benchmark_for_(capacity()), capacity(), subject_.job().seed);
+    TimingReport report = race(field, benchmark_for_(capacity()), capacity(), subject_.job().seed);
+    report.timing.peak_operations_per_second = subject_.job().card.peak_operations_per_second();
+    return report;
   }
 
  private:

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "protocol/remote_device.h"
 #include "support/parallel.h"
@@ -118,12 +117,7 @@ void Trial::solve(std::span<const std::byte> args) {
 
 void Trial::expect_launch(LaunchShape wanted) {
   if (work_.launches.empty()) return;  // Nothing to do needs no launch.
-  const auto volume = [](const std::array<int, 3>& sides) {
-    return std::accumulate(
-        sides.begin(), sides.end(), std::size_t{1},
-        [](std::size_t product, int side) { return product * static_cast<std::size_t>(side); });
-  };
-  const LaunchShape seen{volume(work_.launches[0].grid), volume(work_.launches[0].block)};
+  const LaunchShape seen{volume_of(work_.launches[0].grid), volume_of(work_.launches[0].block)};
   if (work_.launch_count == 1 && seen.blocks == wanted.blocks && seen.threads == wanted.threads)
     return;
   stop(

@@ -22,10 +22,17 @@ struct Card {
   std::string driver;
   int architecture = 0;  ///< 90 for sm_90.
   std::size_t multiprocessors = 0;
+  std::size_t clock_hertz = 0;
   std::size_t l2_bytes = 0;
   std::size_t memory_bytes = 0;
   int runtime_major = 0;  ///< The CUDA runtime that the worker was built against.
   bool one_process_only = false;
+
+  /// In single precision, with every lane doing a multiply-add on every cycle.
+  [[nodiscard]] double peak_operations_per_second() const {
+    const std::size_t lanes = architecture <= 80 ? 64 : 128;
+    return static_cast<double>(2 * lanes * multiprocessors * clock_hertz);
+  }
 };
 
 struct OpenOptions {
@@ -46,6 +53,13 @@ struct Launch {
   std::size_t shared_bytes = 0;
   std::size_t local_bytes = 0;  ///< For each thread.
 };
+
+/// How many blocks a grid has, or threads a block.
+inline std::size_t volume_of(const std::array<int, 3>& sides) {
+  std::size_t volume = 1;
+  for (const int side : sides) volume *= static_cast<std::size_t>(side);
+  return volume;
+}
 
 /// What the GPU did during one call.
 struct Work {

@@ -22,7 +22,7 @@ Value RemoteDevice::call(Json request, std::span<const std::byte> sent,
                          std::span<std::byte> received) {
   try {
     request["sends"] = sent.size();
-    channel_.allow(time_limit_);
+    channel_.allow(patience(time_limit_));
     channel_.send(request);
     channel_.send_bytes(sent);
     const Json answer = channel_.receive();
@@ -32,7 +32,7 @@ Value RemoteDevice::call(Json request, std::span<const std::byte> sent,
   } catch (const ChannelTimeout&) {
     lose(fmt::format("it did not finish within {:.3g} s", time_limit_), true);
   } catch (const ChannelClosed&) {
-    lose("the process " + process_.wait(kExitSeconds).describe(), false);
+    lose("the process " + process_.wait(patience(kExitSeconds)).describe(), false);
   } catch (const ChannelError& error) {
     lose(fmt::format("the process garbled its channel to the judge ({})", error.what()), false);
   } catch (const Json::exception&) {
@@ -84,7 +84,7 @@ void RemoteDevice::mute() { call({{"verb", "mute"}}); }
 
 Outcome RemoteDevice::finish() {
   channel_.hang_up();
-  return process_.wait(kExitSeconds);
+  return process_.wait(patience(kExitSeconds));
 }
 
 }  // namespace clinic

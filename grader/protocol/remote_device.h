@@ -46,7 +46,13 @@ class RemoteDevice final : public Device {
 
  private:
   RemoteDevice(const Command& worker, std::pair<Channel, Descriptor> ends)
-      : channel_(std::move(ends.first)), process_(worker, std::move(ends.second)) {}
+      : channel_(std::move(ends.first)),
+        process_(worker, std::move(ends.second)),
+        attended_(worker.attached) {}
+
+  [[nodiscard]] double patience(double seconds) const {
+    return attended_ ? kAttendedSeconds : seconds;
+  }
 
   template <class Value = std::nullptr_t>
   Value call(Json request, std::span<const std::byte> sent = {},
@@ -55,6 +61,7 @@ class RemoteDevice final : public Device {
 
   Channel channel_;
   Process process_;
+  bool attended_;
   double time_limit_ = 60;
 };
 

@@ -21,6 +21,7 @@ bool is_capable_terminal(int descriptor) {
 Style Style::for_standard_output() {
   Style style;
   style.colour = is_capable_terminal(STDOUT_FILENO) && environment("NO_COLOR").empty();
+  style.watching = !environment(kWatchingVariable).empty();
   if (auto launcher = environment("KERNEL_CLINIC_COMMAND"); !launcher.empty()) {
     style.command = std::move(launcher);
   }
@@ -38,6 +39,28 @@ void StatusLine::show(std::string_view text) {
   std::fflush(stdout);
   std::fputs("\r\x1b[K", stderr);
   std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+std::function<void(const std::string&)> StatusLine::for_stages_of(const std::string& lesson) {
+  return [lesson](const std::string& stage) { show(fmt::format("{}: {}...", lesson, stage)); };
+}
+
+void clear_screen() {
+  if (is_capable_terminal(STDOUT_FILENO)) fmt::print("\x1b[H\x1b[2J");
+}
+
+std::string paragraph(std::string_view text, int spaces) {
+  constexpr std::size_t kWidth = 78;
+  std::string broken;
+  for (std::string line : lines_of(text)) {
+    for (std::size_t gap = 0;
+         line.size() > kWidth && (gap = line.rfind(' ', kWidth)) != std::string::npos;) {
+      broken += line.substr(0, gap) + "\n";
+      line.erase(0, gap + 1);
+    }
+    broken += line + "\n";
+  }
+  return indented(broken, spaces);
 }
 
 std::string indented(std::string_view text, int spaces) {

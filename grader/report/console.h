@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -10,7 +11,11 @@ enum class Tone : std::uint8_t { good, warning, bad, strong, faint };
 
 /// How text is dressed for whoever reads it.
 struct Style {
+  /// Set for the commands that `watch` runs, whose reader has keys in place of commands.
+  static constexpr const char* kWatchingVariable = "KERNEL_CLINIC_WATCHING";
+
   bool colour = false;
+  bool watching = false;
   std::string command = "grader";  ///< How the reader starts the grader.
 
   /// Colour only on a terminal, and never with NO_COLOR.
@@ -28,9 +33,17 @@ class StatusLine {
   ~StatusLine() { show(""); }
 
   static void show(std::string_view text);
+  /// Shows "02-coalescing: compiling..." and so on.
+  static std::function<void(const std::string&)> for_stages_of(const std::string& lesson);
 };
 
 /// Text that may be a learner's, made printable, with each line indented.
 std::string indented(std::string_view text, int spaces);
+
+/// The same, with long lines broken between words.
+std::string paragraph(std::string_view text, int spaces);
+
+/// Only on a terminal.
+void clear_screen();
 
 }  // namespace clinic

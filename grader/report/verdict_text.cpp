@@ -60,8 +60,10 @@ std::string timing_rows(const Result& result, const Style& style) {
           style);
   // Below a few operations a byte, arithmetic is no card's limit and the figure only distracts.
   if (timing.operations > 4 * timing.bytes) {
+    const double rate = timing.operations / timing.learner.seconds;
     rows += row("compute",
-                fmt::format("{:.1f} TFLOP/s", timing.operations / timing.learner.seconds / 1e12),
+                fmt::format("{:.1f} TFLOP/s, {:.0f}% of this card's rating", rate / 1e12,
+                            100 * rate / timing.peak_operations_per_second),
                 style);
   }
   return rows;
@@ -120,6 +122,11 @@ std::string headline(const Result& result, const Style& style) {
 
 std::string format_score(double score) {
   return fmt::format("{:g}", std::floor((score * 10) + 1e-9) / 10);
+}
+
+std::string totals_text(const Totals& totals) {
+  return fmt::format("{} of {} passed, {} of {:g} points", totals.passed,
+                     counted(totals.lessons, "lesson"), format_score(totals.score), totals.points);
 }
 
 std::string verdict_text(const Result& result, const Style& style) {

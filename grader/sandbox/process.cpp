@@ -47,16 +47,18 @@ pid_t spawn(Command command, int output, int channel) {
   if (child != 0) return child;
 
   // Other threads may hold locks, so from here on only system calls are safe.
-  ::setsid();
+  if (!command.attached) ::setsid();
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (::getppid() != parent) ::_exit(127);
   ::setrlimit(RLIMIT_CORE, &no_core);
   ::setrlimit(RLIMIT_FSIZE, &file_size);
-  const int nothing = ::open("/dev/null", O_RDONLY | O_CLOEXEC);
-  if (nothing < 0) ::_exit(127);
-  ::dup2(nothing, STDIN_FILENO);
-  ::dup2(output, STDOUT_FILENO);
-  ::dup2(output, STDERR_FILENO);
+  if (!command.attached) {
+    const int nothing = ::open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (nothing < 0) ::_exit(127);
+    ::dup2(nothing, STDIN_FILENO);
+    ::dup2(output, STDOUT_FILENO);
+    ::dup2(output, STDERR_FILENO);
+  }
   if (channel >= 0) {
     ::dup2(channel, kChannelDescriptor);
     ::fcntl(kChannelDescriptor, F_SETFD, 0);
@@ -67,7 +69,7 @@ pid_t spawn(Command command, int output, int channel) {
 }
 
 /// Leaves the child unreaped, so that its process id cannot be reused while we still signal it.
-bool has_ended(pid_t child) {
+bool has_exited(pid_t child) {
   siginfo_t info{};
   ::waitid(P_PID, static_cast<id_t>(child), &info, WEXITED | WNOHANG | WNOWAIT);
   return info.si_pid != 0;
@@ -91,6 +93,21 @@ Outcome reap(pid_t child) {
 }
 
 }  // namespace
+
+Command Command::on_terminal(std::vector<std::string> arguments) {
+  constexpr std::size_t kNone = std::numeric_limits<std::size_t>::max();
+  Command command{std::move(arguments),
+                  {},
+                  std::filesystem::current_path(),
+                  {.seconds = {}, .memory_bytes = kNone, .tasks = kNone, .file_bytes = kNone},
+                  true};
+  for (char** each = environ; *each != nullptr; ++each) {
+    const std::string setting = *each;
+    const std::size_t equals = setting.find('=');
+    command.environment[setting.substr(0, equals)] = setting.substr(equals + 1);
+  }
+  return command;
+}
 
 std::string Outcome::describe() const {
   switch (ending) {
@@ -159,7 +176,7 @@ Outcome Process::supervise(Descriptor channel) {
   double next_inspection = kInspectionSeconds;
   std::optional<Ending> broken;
   pollfd watched{ends[0], POLLIN, 0};
-  while (!broken && !kill_requested_ && !has_ended(child)) {
+  while (!broken && !kill_requested_ && !has_exited(child)) {
     if (::poll(&watched, 1, 2) > 0 && !drain_output()) watched.fd = -1;
     if (watch.seconds() < next_inspection) continue;
     broken = broken_limit(command_.limits, measure_tree(child), watch.seconds());

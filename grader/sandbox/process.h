@@ -30,8 +30,15 @@ struct Command {
   std::map<std::string, std::string> environment;  ///< All of it: nothing is inherited.
   std::string folder = "/";
   Limits limits;
+  bool attached = false;  ///< It shares our terminal, and a person decides how long it takes.
+
+  /// As if the user had typed it: with our terminal, folder and environment, and no limits.
+  static Command on_terminal(std::vector<std::string> arguments);
 };
-CLINIC_JSON(Command, arguments, environment, folder, limits)
+CLINIC_JSON(Command, arguments, environment, folder, limits, attached)
+
+/// A time limit for what a person is attending to.
+constexpr double kAttendedSeconds = 7 * 24 * 3600;
 
 struct Outcome {
   enum class Ending : std::uint8_t { exited, signalled, timed_out, out_of_memory, too_many_tasks };
@@ -62,6 +69,10 @@ class Process {
 
   /// Waits until every process is gone, and so has let go of the GPU.
   const Outcome& wait() { return outcome_.get(); }
+
+  [[nodiscard]] bool has_ended() const {
+    return outcome_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  }
 
   /// Waits at most this long, and kills what is still running then.
   const Outcome& wait(double seconds);

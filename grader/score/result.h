@@ -30,6 +30,7 @@ struct Timing {
   Measurement baseline;
   std::map<std::string, Measurement> peers;  ///< The plain cure and the reference, if at hand.
   double copy_bytes_per_second = 0;          ///< Bytes read plus bytes written.
+  double peak_operations_per_second = 0;     ///< The card's rating in single precision.
   double host_seconds = 0;                   ///< By the judge's clock, beyond the GPU time.
   double host_allowance = 0;
   double stolen_share = 0;  ///< Of the GPU's time, by other processes.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
 #include <sstream>
 
 #include "support/json.h"
@@ -12,6 +14,24 @@ namespace {
 std::string three_digits(double value) {
   if (value < 9.995) return fmt::format("{:.2f}", value);
   return fmt::format("{:.{}f}", value, value < 99.95 ? 1 : 0);
+}
+
+/// How many letters must be added, dropped, changed or swapped with a neighbour.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+  for (std::size_t i = 0; i <= a.size(); ++i) {
+    for (std::size_t j = 0; j <= b.size(); ++j) {
+      if (i == 0 || j == 0) {
+        cost[i][j] = i + j;
+        continue;
+      }
+      cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1,
+                             cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0U : 1U)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
+    }
+  }
+  return cost[a.size()][b.size()];
 }
 
 }  // namespace
@@ -58,6 +78,35 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
     text.replace(at, from.size(), to);
   }
   return text;
+}
+
+std::string lower_case(std::string text) {
+  for (char& letter : text)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return text;
+}
+
+std::string shell_word(std::string_view text) {
+  const bool is_plain = !text.empty() && std::ranges::all_of(text, [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-./=:,+").find(static_cast<char>(letter)) != std::string_view::npos;
+  });
+  return is_plain ? std::string(text) : "'" + replace_all(std::string(text), "'", R"('\'')") + "'";
+}
+
+std::string did_you_mean(std::string_view typed, const std::vector<std::string>& known) {
+  constexpr std::size_t kShortestPart = 4;
+  const std::string wanted = lower_case(std::string(typed.substr(0, 100)));
+  const std::string* nearest = nullptr;
+  std::size_t least = (wanted.size() / 3) + 1;
+  for (const std::string& word : known) {
+    const bool is_part = wanted.size() >= kShortestPart && word.find(wanted) != std::string::npos;
+    const std::size_t distance = is_part ? 1 : edit_distance(wanted, word);
+    if (distance >= least) continue;
+    least = distance;
+    nearest = &word;
+  }
+  return nearest != nullptr ? fmt::format(" Did you mean {}?", *nearest) : "";
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

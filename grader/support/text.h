@@ -18,6 +18,15 @@ std::string_view trimmed(std::string_view text);
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
+/// Only ASCII letters change.
+std::string lower_case(std::string text);
+
+/// Quoted, if it has to be, so that a shell reads it as one word.
+std::string shell_word(std::string_view text);
+
+/// " Did you mean check?", or nothing if no known word is near enough to be the one meant.
+std::string did_you_mean(std::string_view typed, const std::vector<std::string>& known);
+
 /// "1 element", "3 elements".
 std::string counted(std::size_t count, std::string_view noun);
 

@@ -25,6 +25,7 @@ class HostDevice final : public Device {
             .driver = "none",
             .architecture = 75,
             .multiprocessors = 1,
+            .clock_hertz = 1'000'000'000,
             .runtime_major = CLINIC_CUDA_MAJOR};
   }
   Session open(const OpenOptions& options) override {

@@ -35,6 +35,7 @@ class Workspace {
   /// "working", "unsupported" or "racy".
   void use_mock_sanitizer(const std::string& behaviour);
 
+  [[nodiscard]] fs::path program() const { return installation_.grader(); }
   [[nodiscard]] fs::path root() const { return scratch_.path() / "my course"; }
 
   std::map<std::string, std::string> environment;

@@ -67,6 +67,7 @@ class CudaDevice final : public Device {
         .driver = driver,
         .architecture = (properties.major * 10) + properties.minor,
         .multiprocessors = attribute(cudaDevAttrMultiProcessorCount),
+        .clock_hertz = 1000 * attribute(cudaDevAttrClockRate),
         .l2_bytes = attribute(cudaDevAttrL2CacheSize),
         .memory_bytes = properties.totalGlobalMem,
         .runtime_major = CUDART_VERSION / 1000,

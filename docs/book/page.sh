@@ -1,0 +1,26 @@
+#!/bin/sh
+# Makes a page of the book from a Markdown file. Code comes from its own files, so it cannot drift.
+file=${1#"$PWD"/}
+folder=${file%/*}
+
+show() {
+  printf '\n## %s\n\n```cpp\n' "$1"
+  cat "$2"
+  printf '```\n'
+}
+
+case $file in
+  lessons/* | solutions/*) label=" {#${folder%/*}-${folder#*/}}" ;;
+  *) label= ;;
+esac
+# Doxygen links to pages but not to their headings, and has no language named "text".
+sed -E -e "1s/\$/$label/" -e 's/(\.md)#[a-z0-9-]+\)/\1)/g' -e 's/^```(text|sh)$/```{.unparsed}/' \
+  -e 's/\]\((lessons|solutions)\)/](@ref \1)/' -e 's/\[([^]]*)\]\(LICENSE\)/\1/' "$file"
+
+case $file in
+  lessons/*)
+    show "The contract" "$folder/lesson.h"
+    show "The starter" "$folder/baseline.cu"
+    ;;
+  solutions/*) show "The reference" "$folder"/*.cu ;;
+esac

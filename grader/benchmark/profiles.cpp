@@ -1,0 +1,44 @@
+#include "benchmark/profiles.h"
+
+#include <fmt/core.h>
+
+#include "diagnose/profiler.h"
+#include "diagnose/rules.h"
+#include "support/parallel.h"
+
+namespace clinic {
+namespace {
+
+std::string findings_on(const Station& station, const Lesson& lesson, const fs::path& file,
+                        const std::string& stem) {
+  const ScratchFolder scratch;
+  const fs::path report = scratch.path() / "kernel.ncu-rep";
+  collect_report(station, lesson, source_for(lesson, read_file(file)), report);
+  const NcuPages pages = export_pages(station.toolkit.profiler.value(), report);
+  write_file(stem + ".raw.csv", pages.raw);
+  write_file(stem + ".source.csv", pages.source);
+
+  const Diagnosis diagnosis = diagnose(parse_profile(pages, lesson.file_name()));
+  std::string names = diagnosis.limit.empty() ? "" : "at a limit";
+  for (const Finding& finding : diagnosis.findings)
+    names += (names.empty() ? "" : ", ") + finding.name;
+  return names;
+}
+
+}  // namespace
+
+void print_diagnoses(const Bench& bench, const fs::path& folder) {
+  std::vector<std::string> rows(bench.lessons.size());
+  parallel_for(rows.size(), [&](std::size_t i) {
+    const Lesson& lesson = *bench.lessons[i];
+    const std::string stem = folder / lesson.id;
+    rows[i] =
+        fmt::format("| {} | {} | {} |\n", lesson.id,
+                    findings_on(bench.station, lesson, lesson.baseline(), stem + ".starter"),
+                    findings_on(bench.station, lesson, lesson.reference(), stem + ".reference"));
+  });
+  print_header({"lesson", "starter", "reference"});
+  for (const std::string& row : rows) fmt::print("{}", row);
+}
+
+}  // namespace clinic

@@ -1,0 +1,185 @@
+#include "cli/command_line.h"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace clinic {
+namespace {
+
+constexpr const char* kLessonHelp = "2, 02, coalescing, 02-coalescing or the lesson's path";
+
+/// Decimal only: CLI11 would read 010 as eight, and wrap -1 round.
+std::uint64_t parse_seed(const std::string& text) {
+  std::uint64_t seed = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
+  if (error == std::errc() && end == text.data() + text.size()) return seed;
+  throw InputError(fmt::format("--seed takes a whole number from 0 up, not \"{}\".", text));
+}
+
+void add_seed(CLI::App& command, std::optional<std::uint64_t>& seed) {
+  command.add_option_function<std::string>(
+      "--seed", [&seed](const std::string& text) { seed = parse_seed(text); },
+      "Repeat the data of an earlier run");
+}
+
+/// For the first word that was not understood: the nearest command or flag that would have been.
+std::string suggestion(const CLI::App& app) {
+  const std::vector<std::string> strange = app.remaining(true);
+  if (strange.empty()) return {};
+  std::vector<std::string> known;
+  for (const CLI::App* command = &app; command != nullptr;) {
+    for (const CLI::Option* option : command->get_options()) {
+      for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+    }
+    const std::vector<CLI::App*> chosen = command->get_subcommands();
+    for (const CLI::App* each :
+         command->get_subcommands([&](const CLI::App*) { return chosen.empty(); })) {
+      known.push_back(each->get_name());
+    }
+    command = chosen.empty() ? nullptr : chosen.front();
+  }
+  return did_you_mean(strange.front().substr(0, strange.front().find('=')), known);
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.require_subcommand(0, 1);
+    app_.fallthrough();
+    app_.set_version_flag("--version", grader_version());
+    app_.footer(
+        "Exit status: 0 passed or done, 1 not passed, 2 bad usage, 3 could not be graded here.");
+    app_.add_option("--course", course_folder_, "The folder that holds lessons/")
+        ->envname("KERNEL_CLINIC_COURSE");
+    add_grading();
+    add_help_for_learners();
+    add_authoring();
+  }
+
+  Exit obey(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& help) {
+      app_.exit(help);
+      return Exit::done;
+    } catch (const CLI::ParseError& error) {
+      throw InputError(
+          fmt::format("{}.{}\nSee {} --help.", error.what(), suggestion(app_), style_.command));
+    }
+    const Installation installation = Installation::of_this_program();
+    return action_({installation,
+                    course_folder_.empty() ? installation.default_course() : Course(course_folder_),
+                    style_, json_});
+  }
+
+ private:
+  using Action = std::function<Exit(const Context&)>;
+  enum class Output : std::uint8_t { text_or_json, text };
+
+  CLI::App& add(const char* name, const char* purpose, const char* example, const Action& action,
+                Output output = Output::text_or_json) {
+    CLI::App& command = *app_.add_subcommand(name, purpose);
+    if (output == Output::text_or_json)
+      command.add_flag("--json", json_, "Print JSON and nothing else");
+    command.footer(fmt::format("Example: {} {}", style_.command, example));
+    command.callback([this, action] { action_ = action; });
+    return command;
+  }
+
+  void add_grading() {
+    add("list", "Show the lessons and your progress", "list", list_command);
+
+    CLI::App& check =
+        add("check", "Grade a kernel", "check 2 --file attempt.cu",
+            [this](const Context& context) { return check_command(context, check_); });
+    CLI::Option* named = check.add_option("LESSON", check_.lessons, kLessonHelp);
+    CLI::Option* all = check.add_flag("--all", check_.all, "Every lesson")->excludes(named);
+    CLI::Option* file =
+        check.add_option("--file", check_.file, "Grade this file instead of yours")->excludes(all);
+    check.add_flag("--solution", check_.solution, "Grade the reference instead")->excludes(file);
+    add_seed(check, check_.seed);
+
+    add(
+        "watch", "Grade your kernel whenever you save it", "watch 2",
+        [this](const Context& context) { return watch_command(context, kernel_); }, Output::text)
+        .add_option("LESSON", kernel_.lesson, kLessonHelp);
+
+    CLI::App& compare =
+        add("compare", "Time several kernels side by side", "compare 2 first.cu second.cu",
+            [this](const Context& context) { return compare_command(context, name_, names_); });
+    compare.add_option("LESSON", name_, kLessonHelp)->required();
+    compare.add_option("FILE", names_, "By default, yours and the lesson's variants");
+  }
+
+  void add_help_for_learners() {
+    CLI::App& explain = add(
+        "explain", "Say why a kernel is slow, and on which line", "explain 2 --keep mine.ncu-rep",
+        [this](const Context& context) { return explain_command(context, kernel_, keep_); });
+    explain.add_option("LESSON", kernel_.lesson, kLessonHelp);
+    explain.add_option("--file", kernel_.file, "Explain this file instead of yours");
+    explain.add_option("--keep", keep_, "Keep Nsight Compute's report in this file");
+
+    CLI::App& run = add(
+        "run", "Run your kernel under a profiler, sanitizer or debugger",
+        "run 2 --cases -- compute-sanitizer",
+        [this](const Context& context) { return run_command(context, run_); }, Output::text);
+    run.add_option("LESSON", run_.kernel.lesson, kLessonHelp)->required();
+    run.add_option("--file", run_.kernel.file, "Run this file instead of yours");
+    run.add_flag("--cases", run_.cases,
+                 "The small test cases, not one call at the benchmark's size");
+    run.add_flag("--debug", run_.debug, "Compile for a debugger");
+    add_seed(run, run_.seed);
+    run.add_option("TOOL", run_.tool, "After --, the tool and its options");
+
+    add("hint", "Reveal the next hint", "hint 2", [this](const Context& context) {
+      return hint_command(context, kernel_);
+    }).add_option("LESSON", kernel_.lesson, kLessonHelp);
+    add("reset", "Go back to the starter, and keep a copy of your file", "reset 2",
+        [this](const Context& context) { return reset_command(context, name_); })
+        .add_option("LESSON", name_, kLessonHelp)
+        ->required();
+    add("report", "Write your progress as one HTML file", "report --out progress.html",
+        [this](const Context& context) { return report_command(context, report_); })
+        .add_option("--out", report_, "The file to write")
+        ->capture_default_str();
+    add("doctor", "Check this machine's set-up", "doctor", doctor_command);
+  }
+
+  void add_authoring() {
+    add("verify", "Test the course itself on this GPU", "verify 1 2",
+        [this](const Context& context) { return verify_command(context, names_); })
+        .add_option("LESSON", names_, kLessonHelp);
+    add("new-lesson", "Start a lesson of your own", "new-lesson prefix-sum",
+        [this](const Context& context) { return new_lesson_command(context, name_); })
+        .add_option("NAME", name_, "prefix-sum for the next number, or 30-prefix-sum")
+        ->required();
+  }
+
+  Style style_ = Style::for_standard_output();
+  CLI::App app_{
+      "Kernel Clinic: cure slow CUDA kernels. With no command, it checks your current lesson and "
+      "says what to do next.",
+      style_.command};
+  Action action_ = resume_command;
+
+  std::string course_folder_;
+  bool json_ = false;
+  std::string name_;
+  std::vector<std::string> names_;
+  KernelChoice kernel_;
+  CheckRequest check_;
+  RunRequest run_;
+  std::optional<std::string> keep_;
+  std::string report_ = "report.html";
+};
+
+}  // namespace
+
+Exit obey_command_line(int argc, char** argv) { return CommandLine().obey(argc, argv); }
+
+}  // namespace clinic

@@ -1,0 +1,75 @@
+#include <fmt/core.h>
+
+#include "cli/commands.h"
+#include "diagnose/explanation.h"
+#include "report/explanation_text.h"
+#include "report/verdict_text.h"
+#include "score/result_json.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace clinic {
+namespace {
+
+std::vector<std::string> commands_by_hand(const Context& context, const Lesson& lesson,
+                                          const KernelChoice& choice) {
+  const std::string run =
+      fmt::format("{} run {}{}", shell_word(context.style.command), lesson.number(),
+                  choice.file ? " --file " + shell_word(*choice.file) : "");
+  return {
+      run +
+          " -- ncu --clock-control none --set full --kernel-name-base mangled -k "
+          "'regex:^(?!_ZN6clinic)'",
+      run + " --cases -- compute-sanitizer --tool memcheck",
+      run + " --cases --debug -- cuda-gdb -d " + shell_word(shown_path(lesson.folder)) + " --args"};
+}
+
+}  // namespace
+
+Exit explain_command(const Context& context, const KernelChoice& choice,
+                     const std::optional<std::string>& keep_report) {
+  const Lesson& lesson = context.lesson_for(choice);
+  if (keep_report && (!keep_report->ends_with(".ncu-rep") || fs::is_directory(*keep_report))) {
+    throw InputError(fmt::format("--keep {}: name a file that ends in .ncu-rep.", *keep_report));
+  }
+  const Submission submission = Submission::from_file(choice.file.value_or(lesson.learner_file()));
+
+  Result result;
+  std::optional<Explanation> explanation;
+  {
+    const StatusLine wiped_afterwards;
+    const Station station = Station::inspect(context.installation, context.course);
+    result = check(station, lesson, submission, {.on_stage = StatusLine::for_stages_of(lesson.id)});
+    if (result.status != Status::compile_error && result.status != Status::missing &&
+        result.status != Status::grader_error) {
+      explanation = explain(station, context.course, source_for(lesson, submission.text.value()),
+                            result, {keep_report, StatusLine::for_stages_of(lesson.id)});
+    }
+  }
+  if (!choice.file) context.record(result, explanation ? &*explanation : nullptr);
+  if (keep_report && explanation && explanation->evidence == "counters") {
+    explanation->notes.push_back(fmt::format("Nsight Compute's report is in {}.", *keep_report));
+  }
+
+  const std::vector<std::string> by_hand = commands_by_hand(context, lesson, choice);
+  if (context.json) {
+    fmt::print("{}\n", dump({{"schema", 1},
+                             {"result", result},
+                             {"explanation", explanation},
+                             {"commands", by_hand}},
+                            2));
+  } else {
+    fmt::print("{}", verdict_text(result, context.style));
+    if (explanation) {
+      fmt::print("\n{}\n{}\n",
+                 explanation_text(*explanation, submission.text.value(), context.style),
+                 context.style.paint(Tone::strong, "To look for yourself"));
+      for (const std::string& command : by_hand) fmt::print("{}", indented(command, 2));
+    }
+  }
+  // A slow kernel is what this command is for, and with no GPU it has still done what it can.
+  const bool explained = result.speedup || !is_graded(result.status);
+  return explanation && explained ? Exit::done : exit_for(result.status);
+}
+
+}  // namespace clinic

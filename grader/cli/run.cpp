@@ -1,0 +1,65 @@
+#include <fmt/core.h>
+
+#include "check/check.h"
+#include "check/gpu_turn.h"
+#include "check/judge_process.h"
+#include "cli/commands.h"
+#include "compile/diagnostics.h"
+#include "support/error.h"
+
+namespace clinic {
+namespace {
+
+Command attached_worker(const Station& station, std::vector<std::string> tool) {
+  std::vector<fs::path> folders = folders_in("PATH");
+  folders.push_back(station.toolkit.root / "bin");
+  const bool is_path = tool.front().find('/') != std::string::npos;
+  const auto program =
+      find_program(tool.front(), is_path ? std::vector{fs::current_path()} : folders);
+  if (!program) throw InputError(fmt::format("{} was not found.", tool.front()));
+  tool.front() = *program;
+
+  Command worker = station.unconfined().worker_command(std::move(tool));
+  Command attached = Command::on_terminal(worker.arguments);
+  worker.environment.erase("PATH");
+  for (const auto& [name, value] : worker.environment) attached.environment[name] = value;
+  return attached;
+}
+
+}  // namespace
+
+Exit run_command(const Context& context, const RunRequest& request) {
+  if (request.tool.empty()) {
+    throw InputError(
+        fmt::format("Name a tool after two dashes, as in: {} run 2 -- ncu", context.style.command));
+  }
+  const Lesson& lesson = context.lesson_for(request.kernel);
+  const Submission submission =
+      Submission::from_file(request.kernel.file.value_or(lesson.learner_file()));
+  if (!submission.text) throw InputError(submission.shown_path + " is missing.");
+  const Station station = Station::inspect(context.installation, context.course);
+  if (!station.card) throw std::runtime_error("The kernel cannot be run: " + station.why_no_card);
+  const Command worker = attached_worker(station, request.tool);
+
+  Source source = source_for(lesson, *submission.text);
+  source.debug = request.debug;
+  const Compiled compiled = station.compiler().compile(source);
+  if (!compiled.module) {
+    fmt::print(
+        "{}", indented(retell_diagnostics(compiled.diagnostics, source, submission.shown_path), 0));
+    return Exit::not_passed;
+  }
+
+  CasesJob job = job_for(station, lesson, *compiled.module, *compiled.module,
+                         request.seed.value_or(CheckOptions::fresh_seed()));
+  job.worker = worker;
+  (request.cases ? job.sanitized : job.profiled) = true;
+  const FileLock turn = await_turn(job.card, FileLock::Mode::shared);
+  const auto failure =
+      JudgeProcess(context.installation.judge_for(lesson), job).cases_report().failure;
+  if (!failure) return Exit::done;
+  fmt::print("{}", indented(failure->message, 0));
+  return exit_for(failure->status);
+}
+
+}  // namespace clinic

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace clinic {
+
+/// One reason why a kernel is slow.
+struct Finding {
+  std::string name;   ///< As in a lesson.yaml's `bottleneck`.
+  double weight = 0;  ///< Roughly the share of the time that it costs. 0 where that is unknown.
+  int line = 0;       ///< 0 if it has none.
+  std::string text;
+  std::string lesson{};  ///< The id of one that teaches it, if the course has one.
+};
+
+struct Diagnosis {
+  std::vector<Finding> findings;  ///< The weightiest first.
+  std::string limit;              ///< Which of the card's limits the kernel is at, if any.
+};
+
+}  // namespace clinic

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <stdexcept>
+
+#include "check/station.h"
+#include "diagnose/ncu_output.h"
+
+namespace clinic {
+
+/// Why there are no counters, and what to do about it.
+struct NoCounters : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Runs a kernel under Nsight Compute at the benchmark's size, and writes its report. There is no
+/// sandbox, which would take away the right to read counters.
+void collect_report(const Station& station, const Lesson& lesson, const Source& source,
+                    const fs::path& report);
+
+/// Needs Nsight Compute, but no GPU.
+NcuPages export_pages(const fs::path& profiler, const fs::path& report);
+
+}  // namespace clinic
