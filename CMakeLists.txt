@@ -27,6 +27,7 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
+find_package(LibArchive REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 
 include(cmake/Layout.cmake)
@@ -36,8 +37,14 @@ include(cmake/Lessons.cmake)
 # All that ./grade needs; the default target adds the tests.
 add_custom_target(product)
 add_subdirectory(grader)
-clinic_add_lessons("${PROJECT_SOURCE_DIR}")
+clinic_add_lessons("")
+clinic_add_lessons(/private)
 include(cmake/Install.cmake)
+# A students' copy has nothing of what follows.
+if(EXISTS "${PROJECT_SOURCE_DIR}/handout.json")
+  return()
+endif()
+include(cmake/Kit.cmake)
 include(cmake/Book.cmake)
 
 if(CLINIC_TESTS)

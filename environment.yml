@@ -20,6 +20,7 @@ dependencies:
   - fmt
   - gmock
   - gtest
+  - libarchive
   - nlohmann_json
   - openssl
   - yaml-cpp

@@ -10,6 +10,7 @@ set_target_properties(host-worker PROPERTIES
   OUTPUT_NAME worker RUNTIME_OUTPUT_DIRECTORY "${host}/${CLINIC_HELPERS}")
 clinic_add_judge(host-judge "${testing}/course/lessons/01-scale" "${host}/${CLINIC_HELPERS}/01-scale")
 clinic_link_scaffold("${host}")
+file(CREATE_LINK "${kit_file}" "${host}/${CLINIC_HELPERS}/kit.tar" SYMBOLIC)
 set(scaffold "${PROJECT_SOURCE_DIR}/grader/scaffold")
 clinic_add_judge(scaffold-judge "${scaffold}/lesson" "${PROJECT_BINARY_DIR}/scaffold")
 add_custom_command(OUTPUT "${host}/bin/grader"
@@ -27,9 +28,9 @@ add_executable(gpu-tests "${PROJECT_SOURCE_DIR}/grader/check/gpu_test.cpp" "${te
 set(benchmark "${PROJECT_SOURCE_DIR}/grader/benchmark")
 add_executable(grader-benchmark "${benchmark}/bench.cpp" "${benchmark}/main.cpp"
                                 "${benchmark}/profiles.cpp" "${benchmark}/references.cpp")
-target_link_libraries(host-tests PRIVATE clinic_workspace clinic_serving)
+target_link_libraries(host-tests PRIVATE clinic_workspace clinic_serving clinic_class)
 target_link_libraries(gpu-tests PRIVATE clinic_workspace)
-target_link_libraries(grader-benchmark PRIVATE clinic_workspace CLI11::CLI11)
+target_link_libraries(grader-benchmark PRIVATE clinic_workspace clinic_class CLI11::CLI11)
 foreach(target IN ITEMS host-tests gpu-tests)
   target_compile_options(${target} PRIVATE -O0)
 endforeach()

@@ -20,6 +20,7 @@ add_library(clinic SHARED
   compile/compiler.cpp
   compile/diagnostics.cpp
   compile/toolkit.cpp
+  course/calibration.cpp
   course/course.cpp
   course/lesson.cpp
   course/progress.cpp
@@ -59,7 +60,8 @@ add_library(clinic SHARED
   support/files.cpp
   support/hash.cpp
   support/parallel.cpp
-  support/text.cpp)
+  support/text.cpp
+  support/yaml.cpp)
 # The reports' style sheet is compiled in, as a string.
 file(READ report/page.css page_css)
 file(CONFIGURE OUTPUT page_css.inc CONTENT [[R"css(@page_css@)css"]] @ONLY)
@@ -67,9 +69,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.css)
 target_include_directories(clinic PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_definitions(clinic PRIVATE CLINIC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clinic
-  PUBLIC clinic_headers fmt::fmt
-  PRIVATE clinic_channel OpenSSL::Crypto
-          $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+  PUBLIC clinic_headers fmt::fmt $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>
+  PRIVATE clinic_channel OpenSSL::Crypto)
 # GoogleTest has one registry of tests, so judges must share the library's copy of it.
 target_link_libraries(clinic PRIVATE -Wl,--whole-archive GTest::gmock GTest::gtest
                                      -Wl,--no-whole-archive)
@@ -88,27 +89,65 @@ add_library(clinic_judge_main OBJECT check/judge_main.cpp)
 target_link_libraries(clinic_judge_main PUBLIC clinic)
 target_include_directories(clinic_judge_main SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 
+# Apart from the shared library, so that no judge has to load libarchive.
+add_library(clinic_class STATIC
+  class/course_file.cpp
+  class/overrides.cpp
+  class/preflight.cpp
+  class/records.cpp
+  class/roster.cpp
+  class/runner.cpp
+  class/slurm.cpp
+  class/table.cpp
+  gradebook/class_report.cpp
+  gradebook/draw_up.cpp
+  gradebook/feedback.cpp
+  gradebook/gradebook.cpp
+  gradebook/likeness.cpp
+  gradebook/publish.cpp
+  gradebook/sheets.cpp
+  gradebook/summary.cpp
+  handout/handout.cpp
+  intake/archive.cpp
+  intake/blackboard.cpp
+  intake/canvas.cpp
+  intake/download.cpp
+  intake/gradescope.cpp
+  intake/layout.cpp
+  intake/matching.cpp
+  intake/moment.cpp
+  intake/parcel.cpp)
+target_link_libraries(clinic_class PUBLIC clinic PRIVATE LibArchive::LibArchive)
+
 add_executable(grader
+  cli/calibrate.cpp
   cli/check.cpp
+  cli/class_appeal.cpp
+  cli/class_grade.cpp
+  cli/class_options.cpp
   cli/command_line.cpp
   cli/compare.cpp
   cli/context.cpp
   cli/doctor.cpp
   cli/explain.cpp
+  cli/handout.cpp
   cli/hint.cpp
   cli/keyboard.cpp
   cli/list.cpp
   cli/main.cpp
   cli/new_lesson.cpp
+  cli/pack.cpp
   cli/report.cpp
   cli/reset.cpp
   cli/run.cpp
   cli/verify.cpp
   cli/watch.cpp)
-target_link_libraries(grader PRIVATE clinic CLI11::CLI11)
+target_link_libraries(grader PRIVATE clinic_class CLI11::CLI11)
 clinic_place(grader bin)
 clinic_link_scaffold("${PROJECT_BINARY_DIR}")
-install(DIRECTORY scaffold DESTINATION "${CLINIC_HELPERS}")
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/scaffold")
+  install(DIRECTORY scaffold DESTINATION "${CLINIC_HELPERS}")
+endif()
 
 # The worker links nothing of the judge's, and needs no library beyond CUDA's.
 add_library(clinic_serving STATIC worker/modules.cpp worker/serve.cpp worker/trace.cpp)

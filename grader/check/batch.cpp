@@ -13,6 +13,11 @@ constexpr std::size_t kBytesAGrading = std::size_t{4} << 30;
 
 }  // namespace
 
+std::size_t wave_size(const Station& station, std::size_t cores) {
+  const std::size_t fit_on_card = station.card ? station.card->memory_bytes / kBytesAGrading : 1;
+  return std::max<std::size_t>(std::min(fit_on_card, cores), 1);
+}
+
 void grade_batch(const Station& station, std::vector<Entry*> entries,
                  const std::function<void(std::size_t)>& on_graded) {
   std::vector<Source> sources;
@@ -29,8 +34,7 @@ void grade_batch(const Station& station, std::vector<Entry*> entries,
 
   // Timing waits for all testing to end, so a wave is tested together and then timed one by one.
   std::ranges::partition(entries, &Entry::likely_right);
-  const std::size_t fit_on_card = station.card ? station.card->memory_bytes / kBytesAGrading : 1;
-  const std::size_t wave = std::clamp<std::size_t>(fit_on_card, 1, usable_cores());
+  const std::size_t wave = wave_size(station, usable_cores());
 
   std::mutex reporting;
   std::size_t graded = 0;

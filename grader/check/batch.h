@@ -25,6 +25,9 @@ std::vector<Entry*> addresses_of(Entries& entries) {
   return addresses;
 }
 
+/// How many gradings may be under way at once on the station's card, given so many cores.
+std::size_t wave_size(const Station& station, std::size_t cores);
+
 /// Grades each just as check() does, but many at a time.
 /// @param on_graded told how many are done, from one thread at a time
 void grade_batch(const Station& station, std::vector<Entry*> entries,

@@ -9,6 +9,8 @@
 #include "check/judge_process.h"
 #include "check/sanitizers.h"
 #include "compile/diagnostics.h"
+#include "course/calibration.h"
+#include "score/score.h"
 #include "score/verdict.h"
 #include "support/hash.h"
 #include "support/text.h"
@@ -29,11 +31,16 @@ class Grading {
             "Your kernel compiles, but it was not run or timed: " + station_->why_no_card});
       return;
     }
-    compile_peers_meanwhile();
-    if (compile(source) && run_cases() && sanitize()) time();
+    if (options_->last_stage != Stage::compiling) compile_peers_meanwhile();
+    if (compile(source) && goes_past(Stage::compiling) && run_cases() &&
+        goes_past(Stage::testing) && sanitize())
+      time();
   }
 
  private:
+  bool goes_past(Stage stage) {
+    return options_->last_stage != stage || fail({Status::not_timed, "It was not to be timed."});
+  }
   bool fail(Failure failure) {
     failure.message = replace_all(failure.message, " in " + lesson_->file_name() + ":",
                                   " in " + result_->provenance.file + ":");
@@ -68,6 +75,7 @@ class Grading {
         retell_diagnostics(compiled.diagnostics, source, result_->provenance.file);
     if (compiled.module) {
       module_ = *compiled.module;
+      threads_cooperate_ = compiled.threads_cooperate;
       result_->warnings = told;
       return true;
     }
@@ -84,6 +92,7 @@ class Grading {
   bool run_cases() {
     job_ = job_for(*station_, *lesson_, module_, baseline_.get(), options_->seed);
     job_.zero_outputs = options_->zero_outputs;
+    job_.hurried = options_->hurried;
     const fs::path judge = station_->installation.judge_for(*lesson_);
     take_turn(FileLock::Mode::shared, "testing");
     judge_ = std::make_unique<JudgeProcess>(judge, job_);
@@ -110,7 +119,9 @@ class Grading {
   bool sanitize() {
     options_->on_stage("looking for races and bad accesses");
 
-    const SanitizerVerdict verdict = run_sanitizers(*station_, *lesson_, job_);
+    const SanitizerVerdict verdict =
+        run_sanitizers(*station_, *lesson_, job_, threads_cooperate_ || options_->every_sanitizer);
+    result_->sanitizer_tools = verdict.tools;
     if (verdict.failure) {
       result_->sanitizers = "failed";
       return fail(*verdict.failure);
@@ -125,11 +136,18 @@ class Grading {
   void time() {
     TimingJob job{.peers = {}, .threshold = lesson_->threshold};
     for (const auto& [name, module] : peers_) job.peers[name] = module.get();
+    const auto calibration = peers_.contains(Timing::kPlainCure)
+                                 ? std::nullopt
+                                 : Calibration::find(*lesson_, job_.card.name);
+    if (calibration) {
+      job.threshold = target_for(job.threshold, calibration->speedups.at(Timing::kPlainCure));
+    }
     take_turn(FileLock::Mode::exclusive, "timing");
-    const TimingReport report = judge_->time(job);
+    TimingReport report = judge_->time(job);
     if (report.failure) {
       fail(*report.failure);
     } else {
+      if (calibration) calibration->complete(report.timing);
       decide(*result_, report.timing, lesson_->threshold);
       if (report.timing.approximate && lesson_->launch_rule) {
         result_->notes.emplace_back("Without CUPTI, the lesson's rule on launches is unchecked.");
@@ -143,6 +161,7 @@ class Grading {
   Result* result_;
 
   fs::path module_;
+  bool threads_cooperate_ = true;
   CasesJob job_;
   std::shared_future<fs::path> baseline_;
   std::map<std::string, std::shared_future<fs::path>> peers_;

@@ -17,9 +17,14 @@ struct Submission {
   static Submission from_file(const fs::path& file);
 };
 
+enum class Stage : std::uint8_t { compiling, testing, timing };
+
 struct CheckOptions {
   std::uint64_t seed = fresh_seed();
-  bool zero_outputs = false;  ///< Grades as if solve() had written zeros first.
+  bool zero_outputs = false;         ///< Grades as if solve() had written zeros first.
+  Stage last_stage = Stage::timing;  ///< A kernel that gets past an earlier one is `not_timed`.
+  bool every_sanitizer = false;      ///< Even those that the kernel gives nothing to look at.
+  bool hurried = false;  ///< Gives up on a slow case early, for a caller who will try it again.
   std::function<void(const std::string&)> on_stage = [](const std::string&) {};
 
   static std::uint64_t fresh_seed();

@@ -140,9 +140,26 @@ TEST_F(Checking, PrintsAreShownCappedAndHarmless) {
 
 TEST_F(Checking, ARaceFailsARightAnswer) {
   workspace.use_mock_sanitizer("racy");
-  const Result result = grade(right);
+  const Result result = grade(right + R"(}
+__global__ void reverse(float* out) {
+  __shared__ float tile[32];
+  tile[threadIdx.x] = out[threadIdx.x];
+  out[threadIdx.x] = tile[31 - threadIdx.x];)");
   EXPECT_EQ(result.status, Status::wrong_answer);
   EXPECT_THAT(result.message, HasSubstr("at scale() in lessons/01-scale/scale.cu:7"));
+}
+
+TEST_F(Checking, OnlyMemcheckRunsWhereThreadsShareNothing) {
+  const auto tools_for = [&](const std::string& statement) {
+    return grade(right + "}\n__global__ void kernel(int* out) {" + statement).sanitizer_tools;
+  };
+  EXPECT_THAT(tools_for("atomicAdd(out, 1);"), testing::ElementsAre("memcheck"));
+  for (const char* statement :
+       {"__syncthreads();", "__syncwarp(*out);", "*out = __ballot_sync(3, *out);",
+        "extern __shared__ int tile[]; *out = tile[*out];"}) {
+    EXPECT_THAT(tools_for(statement), testing::ElementsAre("memcheck", "racecheck", "synccheck"))
+        << statement;
+  }
 }
 
 TEST_F(Checking, ASanitizerThatFailsOnTheBaselineLeavesRacesUnchecked) {

@@ -19,21 +19,21 @@ Installation Installation::of_this_program() {
 
 fs::path Installation::judge_for(const Lesson& lesson) const {
   const fs::path folder = helpers() / lesson.id;
-  for (const char* name : {"lesson.h", "test.cpp"}) {
-    if (fs::exists(folder / name) &&
-        lines_of(read_file(folder / name)) == lines_of(read_file(lesson.folder / name))) {
-      continue;
-    }
+  const auto lines = [](const fs::path& file) {
+    return lines_of(fs::exists(file) ? read_file(file) : "");
+  };
+  for (const fs::path& file : {lesson.header(), lesson.tests(), lesson.private_tests()}) {
+    if (lines(folder / file.filename()) == lines(file)) continue;
     throw std::runtime_error(
         fmt::format("This grader was not built from {}. Undo any edit to it, or rebuild with "
                     "./grade in that course.",
-                    (lesson.folder / name).string()));
+                    file.string()));
   }
   return folder / "judge";
 }
 
 Course Installation::default_course() const {
-  return Course::around({fs::current_path(), prefix / "share/kernel-clinic"});
+  return Course::around({fs::current_path(), own_course()});
 }
 
 const char* grader_version() { return CLINIC_VERSION; }

@@ -16,8 +16,11 @@ struct Installation {
   [[nodiscard]] fs::path worker() const { return helpers() / "worker"; }
 
   [[nodiscard]] fs::path scaffold() const { return helpers() / "scaffold"; }
+  /// The sources that a handout is made of, besides its lessons.
+  [[nodiscard]] fs::path kit() const { return helpers() / "kit.tar"; }
+  [[nodiscard]] fs::path own_course() const { return prefix / "share/kernel-clinic"; }
 
-  /// Throws unless the judge was built from the lesson's present lesson.h and test.cpp.
+  /// Throws unless the judge was built from the lesson's present lesson.h and tests.
   [[nodiscard]] fs::path judge_for(const Lesson& lesson) const;
 
   /// The course around the working folder, or else the one that came with this copy.

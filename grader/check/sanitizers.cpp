@@ -88,18 +88,20 @@ SanitizerVerdict verdict_of(const Tool& tool, const Station& station, const Less
 
 }  // namespace
 
-SanitizerVerdict run_sanitizers(const Station& station, const Lesson& lesson, const CasesJob& job) {
+SanitizerVerdict run_sanitizers(const Station& station, const Lesson& lesson, const CasesJob& job,
+                                bool threads_cooperate) {
   if (!station.toolkit.sanitizer) return {std::nullopt, "compute-sanitizer is not installed"};
-  std::array<SanitizerVerdict, kTools.size()> verdicts;
+  std::vector<SanitizerVerdict> verdicts(threads_cooperate ? kTools.size() : 1);
   parallel_for(
-      kTools.size(),
+      verdicts.size(),
       [&](std::size_t i) { verdicts.at(i) = verdict_of(kTools.at(i), station, lesson, job); },
       kTools.size());
 
   SanitizerVerdict overall;
   for (const SanitizerVerdict& verdict : verdicts) {
-    if (verdict.failure) return verdict;
-    if (overall.why_unavailable.empty()) overall = verdict;
+    if (!overall.failure) overall.failure = verdict.failure;
+    if (overall.why_unavailable.empty()) overall.why_unavailable = verdict.why_unavailable;
+    overall.tools.emplace_back(kTools.at(overall.tools.size()).name);
   }
   return overall;
 }

@@ -64,7 +64,7 @@ void probe(Station& station) {
 }
 
 /// Keeps the sandbox only if nvcc and CUDA do in it whatever they do outside it.
-bool try_sandbox(Station& station, const Course& course) {
+bool try_sandbox(Station& station, const std::vector<fs::path>& secrets) {
   std::vector<fs::path> folders = folders_in("PATH");
   folders.push_back(station.installation.helpers());
   const auto bubblewrap = find_program("bwrap", folders);
@@ -74,7 +74,7 @@ bool try_sandbox(Station& station, const Course& course) {
   }
 
   Station confined = station;
-  confined.sandbox = Sandbox(*bubblewrap, {course.root(), station.cache});
+  confined.sandbox = Sandbox(*bubblewrap, secrets);
   try {
     probe(confined);
   } catch (const std::runtime_error& error) {
@@ -90,20 +90,41 @@ bool try_sandbox(Station& station, const Course& course) {
   return true;
 }
 
-}  // namespace
-
-Station Station::inspect(const Installation& installation, const Course& course) {
-  Station station;
-  station.installation = installation;
-  station.toolkit = Toolkit::locate();
-  station.cache = cache_folder();
-  if (!try_sandbox(station, course)) probe(station);
+void drop_unfit_card(Station& station) {
   if (const auto reason =
           station.card ? unfit_because(*station.card, station.facts) : std::nullopt) {
     station.card.reset();
     station.why_no_card = *reason;
   }
+}
+
+}  // namespace
+
+Station Station::inspect(const Installation& installation, const Course& course,
+                         std::vector<fs::path> secrets) {
+  Station station;
+  station.installation = installation;
+  station.toolkit = Toolkit::locate();
+  station.cache = cache_folder();
+  secrets.insert(secrets.end(),
+                 {course.root(), station.cache, installation.helpers(), installation.own_course()});
+  std::ranges::copy(folders_in("HOME"), std::back_inserter(secrets));
+  if (!try_sandbox(station, secrets)) probe(station);
+  drop_unfit_card(station);
   return station;
+}
+
+std::vector<Station> Station::for_each_card() const {
+  if (!card || card->visible_cards == 1) return {*this};
+  // A scheduler's list is passed on entry by entry, and numbers are made up only if there is none.
+  const std::string listed = environment("CUDA_VISIBLE_DEVICES");
+  std::vector<Station> stations(card->visible_cards, *this);
+  for (std::size_t i = 0; i < stations.size(); ++i) {
+    stations[i].device = listed.empty() ? std::to_string(i) : split(listed, ',').at(i);
+    find_card(stations[i]);
+    drop_unfit_card(stations[i]);
+  }
+  return stations;
 }
 
 Compiler Station::compiler() const {
@@ -123,6 +144,7 @@ Command Station::worker_command(std::vector<std::string> wrapper,
 
   Command command;
   command.environment = inherit({"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"});
+  if (device) command.environment["CUDA_VISIBLE_DEVICES"] = *device;
   const std::vector<std::string> libraries(access.readable.begin(), access.readable.end());
   command.environment["LD_LIBRARY_PATH"] = fmt::format("{}", fmt::join(libraries, ":"));
   command.environment["PATH"] = "/usr/bin:/bin";

@@ -20,9 +20,15 @@ struct Station {
   std::optional<Card> card;
   std::string why_no_card;  ///< With what to do about it.
   fs::path cache;
+  std::optional<std::string> device;  ///< As CUDA_VISIBLE_DEVICES names it; else the first.
 
   /// Throws if there is no working nvcc.
-  static Station inspect(const Installation& installation, const Course& course);
+  /// @param secrets what the sandbox must hide, besides the course and the home folder
+  static Station inspect(const Installation& installation, const Course& course,
+                         std::vector<fs::path> secrets = {});
+
+  /// A station for each GPU that this process may use. One that is unfit has no card.
+  [[nodiscard]] std::vector<Station> for_each_card() const;
 
   /// For the card, or with none for the oldest architecture that the course supports.
   [[nodiscard]] Compiler compiler() const;

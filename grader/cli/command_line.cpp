@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 
+#include "cli/class_commands.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -59,6 +60,8 @@ class CommandLine {
     add_grading();
     add_help_for_learners();
     add_authoring();
+    add_handouts();
+    add_class();
   }
 
   Exit obey(int argc, char** argv) {
@@ -83,7 +86,7 @@ class CommandLine {
 
   CLI::App& add(const char* name, const char* purpose, const char* example, const Action& action,
                 Output output = Output::text_or_json) {
-    CLI::App& command = *app_.add_subcommand(name, purpose);
+    CLI::App& command = *parent_->add_subcommand(name, purpose);
     if (output == Output::text_or_json)
       command.add_flag("--json", json_, "Print JSON and nothing else");
     command.footer(fmt::format("Example: {} {}", style_.command, example));
@@ -160,11 +163,43 @@ class CommandLine {
         ->required();
   }
 
+  void add_handouts() {
+    CLI::App& pack =
+        add("pack", "Put your kernels in one file, to hand in", "pack 1 2",
+            [this](const Context& context) { return pack_command(context, names_, pack_); });
+    pack.add_option("LESSON", names_, "By default, all");
+    pack.add_option("--out", pack_, "The file to write")->capture_default_str();
+    add("update", "Take a newer handout, and keep your kernels", "update ~/Downloads/handout.zip",
+        [this](const Context& context) { return update_command(context, name_); })
+        .add_option("HANDOUT", name_, "Its folder or archive")
+        ->required();
+    add("calibrate", "Record this GPU's targets, for handouts", "calibrate 1 2",
+        [this](const Context& context) { return calibrate_command(context, names_); })
+        .add_option("LESSON", names_, "By default, all");
+    CLI::App& handout = add(
+        "handout", "Make the students' copy of the course", "handout ../homework-1 --lessons 1 2",
+        [this](const Context& context) { return handout_command(context, name_, names_); });
+    handout.add_option("DIR", name_, "A new folder, or an earlier handout")->required();
+    handout.add_option("--lessons", names_, "By default, all")->delimiter(',');
+  }
+
+  void add_class() {
+    parent_ = app_.add_subcommand("class", "Grade a whole class, from an LMS's download")
+                  ->require_subcommand(1);
+    for (const ClassVerb& verb : class_verbs()) {
+      const auto action = [this, obey = verb.obey](const Context& context) {
+        return obey(context, class_);
+      };
+      verb.add_options(add(verb.name, verb.purpose, verb.example, action), class_);
+    }
+  }
+
   Style style_ = Style::for_standard_output();
   CLI::App app_{
       "Kernel Clinic: cure slow CUDA kernels. With no command, it checks your current lesson and "
       "says what to do next.",
       style_.command};
+  CLI::App* parent_ = &app_;  ///< Of the commands now being added.
   Action action_ = resume_command;
 
   std::string course_folder_;
@@ -176,6 +211,8 @@ class CommandLine {
   RunRequest run_;
   std::optional<std::string> keep_;
   std::string report_ = "report.html";
+  std::string pack_ = "submission.zip";
+  ClassRequest class_;
 };
 
 }  // namespace

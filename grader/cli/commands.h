@@ -80,5 +80,11 @@ Exit report_command(const Context& context, const std::string& file);
 Exit verify_command(const Context& context, const std::vector<std::string>& lessons);
 Exit new_lesson_command(const Context& context, const std::string& name);
 Exit doctor_command(const Context& context);
+Exit pack_command(const Context& context, const std::vector<std::string>& lessons,
+                  const std::string& file);
+Exit update_command(const Context& context, const std::string& newer);
+Exit calibrate_command(const Context& context, const std::vector<std::string>& names);
+Exit handout_command(const Context& context, const std::string& folder,
+                     const std::vector<std::string>& names);
 
 }  // namespace clinic

@@ -36,7 +36,8 @@ Observation timer_observation(const Timing& timing) {
 /// Grades a starter, since a GPU that can be listed may still be unable to run a kernel.
 void try_grading(const Station& station, const Lesson& lesson,
                  std::vector<Observation>& observations) {
-  const Result result = check(station, lesson, Submission::from_file(lesson.baseline()), {});
+  const Result result =
+      check(station, lesson, Submission::from_file(lesson.baseline()), {.every_sanitizer = true});
   if (result.sanitizers == "clean") {
     observations.push_back({"sanitizer", "ok", "memcheck, racecheck and synccheck work"});
   } else if (result.sanitizers == "unavailable") {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <sstream>
 
 #include "protocol/entry_point.h"
@@ -32,10 +33,21 @@ std::optional<std::string> unreadable_because(const std::string& text) {
 bool is_whole(const fs::path& entry) {
   try {
     return read_file(entry / "module.sha256") == sha256(read_file(entry / "module.so")) &&
-           fs::exists(entry / "warnings.txt");
+           fs::exists(entry / "warnings.txt") && fs::exists(entry / "module.ptx");
   } catch (const std::system_error&) {
     return false;
   }
+}
+
+/// Errs towards yes: a word that merely holds one of these will do.
+bool threads_cooperate_in(const std::string& ptx) {
+  return std::ranges::any_of(
+      std::array{".shared", "bar.", "barrier", ".sync", "shfl", "vote", "cluster"},
+      [&](const char* word) { return ptx.find(word) != std::string::npos; });
+}
+
+std::string kept_ptx(const Source& source, const fs::path& folder) {
+  return read_file(folder / fs::path(source.name).replace_extension("ptx"));
 }
 
 /// The files that a Makefile rule depends on.
@@ -77,7 +89,8 @@ fs::path Compiler::entry_for(const Source& source) const {
 Compiled Compiler::compile(const Source& source) const {
   const fs::path entry = entry_for(source);
   if (!is_whole(entry)) return compile_afresh(source);
-  return {entry / "module.so", read_file(entry / "warnings.txt")};
+  return {entry / "module.so", read_file(entry / "warnings.txt"),
+          threads_cooperate_in(read_file(entry / "module.ptx"))};
 }
 
 Outcome Compiler::run_nvcc(const Source& source, const fs::path& folder,
@@ -108,8 +121,7 @@ Listing Compiler::list(const Source& source) const {
   const Outcome outcome = run_nvcc(source, scratch.path(), {"--keep", "-Xptxas=-v"});
   if (!outcome.succeeded())
     throw std::runtime_error(fmt::format("nvcc {}.\n{}", outcome.describe(), outcome.output));
-  return {source.name, read_file(scratch.path() / fs::path(source.name).replace_extension("ptx")),
-          outcome.output};
+  return {source.name, kept_ptx(source, scratch.path()), outcome.output};
 }
 
 Compiled Compiler::compile_afresh(const Source& source) const {
@@ -117,7 +129,7 @@ Compiled Compiler::compile_afresh(const Source& source) const {
 
   const ScratchFolder scratch;
   const fs::path& folder = scratch.path();
-  const Outcome outcome = run_nvcc(source, folder, {"-MD", "-MF", "module.d"});
+  const Outcome outcome = run_nvcc(source, folder, {"--keep", "-MD", "-MF", "module.d"});
 
   const std::string log = replace_all(outcome.output, folder.string() + "/", "");
   if (outcome.ending != Outcome::Ending::exited) {
@@ -133,13 +145,15 @@ Compiled Compiler::compile_afresh(const Source& source) const {
 
   const fs::path entry = entry_for(source);
   const std::string image = read_file(folder / "module.so");
+  const std::string ptx = kept_ptx(source, folder);
   // Two compiles of one source need not give the same bytes, so they take turns to store theirs.
   fs::create_directories(entry);
   const FileLock lock(entry / "lock", FileLock::Mode::exclusive);
   write_file(entry / "warnings.txt", log);
+  write_file(entry / "module.ptx", ptx);
   write_file(entry / "module.so", image);
   write_file(entry / "module.sha256", sha256(image));
-  return {entry / "module.so", log};
+  return {entry / "module.so", log, threads_cooperate_in(ptx)};
 }
 
 /// Holds the rule on includes where there is no sandbox to hide the other files.

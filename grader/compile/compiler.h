@@ -23,6 +23,8 @@ struct Source {
 struct Compiled {
   std::optional<fs::path> module;  ///< In the cache. Nothing if the source was refused.
   std::string diagnostics;         ///< Errors, or the warnings of a source that compiled.
+  bool threads_cooperate =
+      true;  ///< Whether its PTX has shared memory, a barrier or a warp operation.
 };
 
 /// What the compiler made of a kernel file, in text.

@@ -12,6 +12,7 @@ namespace {
 
 std::vector<fs::path> lesson_folders(const fs::path& root) {
   std::vector<fs::path> folders = sorted_entries(root / "lessons");
+  std::ranges::copy(sorted_entries(root / "private/lessons"), std::back_inserter(folders));
   std::erase_if(folders, [](const fs::path& each) { return !fs::exists(each / "lesson.yaml"); });
   return folders;
 }
@@ -31,7 +32,7 @@ bool is_called(const Lesson& lesson, const std::string& wanted) {
 
 Course::Course(const fs::path& root) : root_(fs::weakly_canonical(fs::absolute(root))) {
   for (const fs::path& folder : lesson_folders(root_)) {
-    Lesson lesson = Lesson::load(folder);
+    Lesson lesson = Lesson::load(root_, folder);
     for (const Lesson& other : lessons_) {
       if (other.number() != lesson.number() && other.name() != lesson.name()) continue;
       throw InputError(fmt::format("Lessons {} and {} share a number or a name. Rename one.",
@@ -41,12 +42,24 @@ Course::Course(const fs::path& root) : root_(fs::weakly_canonical(fs::absolute(r
   }
   if (lessons_.empty()) throw InputError(fmt::format("{} holds no lessons.", root_.string()));
   std::ranges::sort(lessons_, {}, &Lesson::number);
+
+  // Tests under a misspelt name would quietly go unused.
+  for (const fs::path& file : sorted_entries(root_ / "private/tests")) {
+    if (file.extension() != ".cpp" || file.filename().string().starts_with('.') ||
+        std::ranges::count(lessons_, file, &Lesson::private_tests) > 0)
+      continue;
+    throw InputError(
+        fmt::format("{} is for no lesson. Name it after a lesson's folder, as in {}.cpp.",
+                    file.string(), lessons_.front().id));
+  }
 }
 
 Course Course::around(const std::vector<fs::path>& places) {
   for (const fs::path& place : places) {
     for (fs::path folder = place; folder != folder.parent_path(); folder = folder.parent_path()) {
-      if (!lesson_folders(folder).empty()) return Course(folder);
+      if (lesson_folders(folder).empty()) continue;
+      const bool is_part = folder.filename() == "private" && fs::exists(folder / "../lessons");
+      return Course(is_part ? folder.parent_path() : folder);
     }
   }
   throw InputError(

@@ -7,7 +7,8 @@
 
 namespace clinic {
 
-/// A folder that holds lessons/ and, but for a class handout, solutions/.
+/// A folder that holds lessons/ and, but for a class handout, solutions/. An instructor's may also
+/// have private/, with lessons/, solutions/ and tests/ of its own.
 class Course {
  public:
   explicit Course(const fs::path& root);

@@ -73,10 +73,11 @@ TEST_F(SmallCourse, NamesTheLineAndCauseOfABadSetting) {
   EXPECT_THAT(complaint_about("title: x\npoints: 5\nthreshold: 1\n"), EndsWith("above 1"));
   EXPECT_THAT(complaint_about("title: x\npoints: .nan\nthreshold: 2\n"), EndsWith("above 0"));
   EXPECT_THAT(complaint_about("title: x\npionts: 5\n"),
-              EndsWith(":2: there is no setting named pionts"));
+              testing::HasSubstr(":2: there is no setting named pionts. Did you mean points?"));
   EXPECT_THAT(complaint_about("points: 5\npoints: 6\n"), EndsWith("points is set twice"));
   EXPECT_THAT(complaint_about("title: x\npoints: 5\n"), EndsWith("threshold is missing"));
-  EXPECT_THAT(complaint_about(""), EndsWith("expected lines of `name: value`"));
+  EXPECT_THAT(complaint_about(""), EndsWith("title is missing"));
+  EXPECT_THAT(complaint_about("FMA"), EndsWith("expected lines of `name: value`"));
 }
 
 TEST_F(SmallCourse, RefusesTwoLessonsWithOneNumber) {

@@ -1,73 +1,56 @@
 #include "course/lesson.h"
 
 #include <fmt/core.h>
-#include <yaml-cpp/yaml.h>
 
-#include <cmath>
 #include <regex>
 #include <set>
 
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/text.h"
+#include "support/yaml.h"
 
 namespace clinic {
 namespace {
 
-template <class Value>
-Value as(const YAML::Node& value, const std::string& key, const char* kind) {
-  try {
-    return value.as<Value>();
-  } catch (const YAML::BadConversion&) {
-    throw YAML::Exception(value.Mark(), fmt::format("{} must be {}", key, kind));
-  }
-}
-
-double number_above(double bound, const YAML::Node& value, const std::string& key) {
-  const auto number = as<double>(value, key, "a number");
-  if (std::isfinite(number) && number > bound) return number;
-  throw YAML::Exception(value.Mark(), fmt::format("{} must be a number above {}", key, bound));
-}
-
-LaunchRule read_rule(const YAML::Node& value) {
-  const auto counts =
-      as<std::map<std::string, std::size_t>>(value, "rules", "whole numbers by name");
+LaunchRule read_rule(const Setting& setting) {
+  const auto counts = setting.as<std::map<std::string, std::size_t>>("whole numbers by name");
   if (counts.size() != 2 || !counts.contains("blocks_per_multiprocessor") ||
       !counts.contains("threads_per_block")) {
-    throw YAML::Exception(value.Mark(),
-                          "rules sets blocks_per_multiprocessor and threads_per_block");
+    setting.refuse("rules sets blocks_per_multiprocessor and threads_per_block");
   }
   return {counts.at("blocks_per_multiprocessor"), counts.at("threads_per_block")};
 }
 
-void read_settings(const YAML::Node& settings, Lesson& lesson) {
-  if (!settings.IsMap()) throw YAML::Exception(settings.Mark(), "expected lines of `name: value`");
-  std::set<std::string> seen;
-  for (const auto& setting : settings) {
-    const auto key = setting.first.as<std::string>();
-    const YAML::Node value = setting.second;
-    if (!seen.insert(key).second) throw YAML::Exception(value.Mark(), key + " is set twice");
-    if (key == "title") {
-      lesson.title = as<std::string>(value, key, "text");
-    } else if (key == "points") {
-      lesson.points = number_above(0, value, key);
-    } else if (key == "threshold") {
-      lesson.threshold = number_above(1, value, key);
-    } else if (key == "heap_bytes") {
-      lesson.heap_bytes = as<std::size_t>(value, key, "a whole number");
-    } else if (key == "rules") {
-      lesson.launch_rule = read_rule(value);
-    } else if (key == "bottleneck") {
-      lesson.bottleneck = as<std::vector<std::string>>(value, key, "a list of names");
-    } else if (key == "hints") {
-      lesson.hints = as<std::vector<std::string>>(value, key, "a list of texts");
-    } else {
-      throw YAML::Exception(setting.first.Mark(), "there is no setting named " + key);
-    }
+void read_lesson_setting(const Setting& setting, Lesson& lesson) {
+  const std::string key = setting.key();
+  if (key == "title") {
+    lesson.title = setting.as<std::string>("text");
+  } else if (key == "points") {
+    lesson.points = setting.number_above(0);
+  } else if (key == "threshold") {
+    lesson.threshold = setting.number_above(1);
+  } else if (key == "heap_bytes") {
+    lesson.heap_bytes = setting.as<std::size_t>("a whole number");
+  } else if (key == "rules") {
+    lesson.launch_rule = read_rule(setting);
+  } else if (key == "bottleneck") {
+    lesson.bottleneck = setting.as<std::vector<std::string>>("a list of names");
+  } else if (key == "hints") {
+    lesson.hints = setting.as<std::vector<std::string>>("a list of texts");
+  } else {
+    setting.refuse_as_unknown(
+        {"title", "points", "threshold", "heap_bytes", "rules", "bottleneck", "hints"});
   }
-  for (const std::string key : {"title", "points", "threshold"}) {
-    if (!seen.contains(key)) throw YAML::Exception(YAML::Mark::null_mark(), key + " is missing");
+}
+
+/// Line ends are left out, since a checkout on Windows changes them.
+std::string hash_of(const std::vector<fs::path>& files, std::string settings) {
+  std::vector<std::string> parts{std::move(settings)};
+  for (const fs::path& file : files) {
+    parts.push_back(fs::exists(file) ? replace_all(read_file(file), "\r\n", "\n") : "");
   }
+  return sha256_of_parts(parts);
 }
 
 std::vector<fs::path> kernels_in(const fs::path& folder) {
@@ -87,26 +70,30 @@ bool Lesson::is_id(const std::string& name) {
          std::regex_match(name, std::regex(R"(\d{2,4}(?!-baseline$)(-[a-z0-9]+)+)"));
 }
 
-Lesson Lesson::load(const fs::path& folder) {
+Lesson Lesson::load(const fs::path& course_root, const fs::path& folder) {
   Lesson lesson;
   lesson.id = folder.filename();
   lesson.folder = folder;
+  lesson.course_root = course_root;
   lesson.solution_folder = folder.parent_path().parent_path() / "solutions" / lesson.id;
   if (!is_id(lesson.id)) {
     throw InputError(fmt::format(
         "{}: a lesson's folder is named like 02-coalescing, in digits, small letters and hyphens",
         folder.string()));
   }
-  for (const fs::path& file : {lesson.baseline(), lesson.header(), folder / "test.cpp"}) {
+  for (const fs::path& file : {lesson.baseline(), lesson.header(), lesson.tests()}) {
     if (!fs::exists(file)) throw InputError(file.string() + " is missing");
   }
 
   const fs::path settings = folder / "lesson.yaml";
-  try {
-    read_settings(YAML::Load(read_file(settings)), lesson);
-  } catch (const YAML::Exception& error) {
-    const std::string line = error.mark.is_null() ? "" : fmt::format(":{}", error.mark.line + 1);
-    throw InputError(fmt::format("{}{}: {}", settings.string(), line, error.msg));
+  std::set<std::string> seen;
+  read_settings(settings, [&](const Setting& setting) {
+    read_lesson_setting(setting, lesson);
+    seen.insert(setting.key());
+  });
+  for (const char* key : {"title", "points", "threshold"}) {
+    if (!seen.contains(key))
+      throw InputError(fmt::format("{}: {} is missing", settings.string(), key));
   }
   return lesson;
 }
@@ -119,13 +106,13 @@ std::vector<fs::path> Lesson::wrong_kernels() const {
   return kernels_in(solution_folder / "wrong");
 }
 
+std::string Lesson::problem_hash() const { return hash_of({header(), tests(), baseline()}, ""); }
+
 std::string Lesson::hash() const {
-  std::vector<std::string> parts;
-  for (const fs::path& file :
-       {header(), folder / "test.cpp", folder / "lesson.yaml", baseline(), plain_cure()}) {
-    parts.push_back(fs::exists(file) ? read_file(file) : "");
-  }
-  return sha256_of_parts(parts);
+  const LaunchRule rule = launch_rule.value_or(LaunchRule{});
+  return hash_of({header(), tests(), baseline(), private_tests(), plain_cure()},
+                 fmt::format("{} {} {} {}", threshold, heap_bytes, rule.blocks_per_multiprocessor,
+                             rule.threads_per_block));
 }
 
 }  // namespace clinic

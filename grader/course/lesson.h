@@ -12,6 +12,7 @@ namespace clinic {
 /// A lesson's two folders, and what its lesson.yaml says.
 struct Lesson {
   std::string id;  ///< The folder's name: "02-coalescing".
+  fs::path course_root;
   fs::path folder;
   fs::path solution_folder;  ///< Need not exist: a class handout has none.
 
@@ -27,7 +28,7 @@ struct Lesson {
   static bool is_id(const std::string& name);
 
   /// Throws InputError, naming the file and the setting, if the lesson is malformed.
-  static Lesson load(const fs::path& folder);
+  static Lesson load(const fs::path& course_root, const fs::path& folder);
 
   [[nodiscard]] int number() const { return std::stoi(id); }
   /// The id less its number: "coalescing".
@@ -38,12 +39,19 @@ struct Lesson {
   [[nodiscard]] fs::path learner_file() const { return folder / file_name(); }
   [[nodiscard]] fs::path baseline() const { return folder / "baseline.cu"; }
   [[nodiscard]] fs::path header() const { return folder / "lesson.h"; }
+  [[nodiscard]] fs::path tests() const { return folder / "test.cpp"; }
+  /// An instructor's further cases. Need not exist.
+  [[nodiscard]] fs::path private_tests() const {
+    return course_root / "private/tests" / (id + ".cpp");
+  }
   [[nodiscard]] fs::path reference() const { return solution_folder / file_name(); }
   [[nodiscard]] fs::path plain_cure() const { return solution_folder / "variants/plain.cu"; }
   [[nodiscard]] std::vector<fs::path> variants() const;
   [[nodiscard]] std::vector<fs::path> wrong_kernels() const;
 
-  /// Covers all that a verdict depends on: the interface, tests, settings, baseline and plain cure.
+  /// Covers what a speedup depends on besides the kernel: the interface, tests and baseline.
+  [[nodiscard]] std::string problem_hash() const;
+  /// Covers all that a verdict depends on: also private tests, threshold, rules and plain cure.
   [[nodiscard]] std::string hash() const;
 };
 

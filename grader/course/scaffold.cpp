@@ -46,12 +46,14 @@ void fill_in(const fs::path& from, const fs::path& to, const Lesson& lesson) {
 }  // namespace
 
 Lesson add_lesson(const Course& course, const fs::path& scaffold, const std::string& name) {
+  if (!fs::exists(scaffold))
+    throw InputError("A handout cannot make lessons. Use the full course.");
   const Lesson lesson = plan(course, name);
   fill_in(scaffold / "solution", lesson.solution_folder, lesson);
   fs::rename(lesson.solution_folder / "reference.cu", lesson.reference());
   fill_in(scaffold / "lesson", lesson.folder, lesson);
   fs::copy_file(lesson.baseline(), lesson.learner_file());
-  return Lesson::load(lesson.folder);
+  return Lesson::load(course.root(), lesson.folder);
 }
 
 }  // namespace clinic

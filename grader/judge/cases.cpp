@@ -12,6 +12,12 @@ namespace {
 constexpr const char* kFacts = "Facts.*";
 constexpr double kCaseSeconds = 10;
 constexpr double kSanitizedCaseSeconds = 60;
+constexpr double kHurriedCaseSeconds = 2;
+
+double case_seconds(const CasesJob& job) {
+  if (job.sanitized) return kSanitizedCaseSeconds;
+  return job.hurried ? kHurriedCaseSeconds : kCaseSeconds;
+}
 
 // GoogleTest builds fixtures and parameters itself, so they can only be reached through globals.
 std::uint64_t run_seed = 0;
@@ -47,13 +53,12 @@ class CaseListener final : public testing::EmptyTestEventListener {
     // Seeded by name, so that a case has the same data whichever others run.
     const std::string name = fmt::format("{}.{}", test.test_suite_name(), test.name());
     const std::uint64_t salt = std::stoull(sha256(name).substr(0, 15), nullptr, 16);
-    running_trial = &trial_.emplace(
-        subject_->bench(),
-        Conditions{.seed = random_bits(job.seed, salt),
-                   .sanitized = job.sanitized,
-                   .zero_outputs = job.zero_outputs,
-                   .solve_seconds = job.sanitized ? kSanitizedCaseSeconds : kCaseSeconds,
-                   .only_launch = subject_->only_launch()});
+    running_trial =
+        &trial_.emplace(subject_->bench(), Conditions{.seed = random_bits(job.seed, salt),
+                                                      .sanitized = job.sanitized,
+                                                      .zero_outputs = job.zero_outputs,
+                                                      .solve_seconds = case_seconds(job),
+                                                      .only_launch = subject_->only_launch()});
   }
 
   void OnTestEnd(const testing::TestInfo& test) override {

@@ -29,9 +29,10 @@ struct CasesJob {
   bool sanitized = false;
   bool zero_outputs = false;
   bool profiled = false;  ///< In place of the cases, one unchecked call at the benchmark's size.
+  bool hurried = false;   ///< A case gets little time, since a timeout will be tried again.
 };
 CLINIC_JSON(CasesJob, worker, card, module, baseline, seed, heap_bytes, launch_rule, sanitized,
-            zero_outputs, profiled)
+            zero_outputs, profiled, hurried)
 
 struct CasesReport {
   CaseCount cases;

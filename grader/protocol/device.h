@@ -27,6 +27,7 @@ struct Card {
   std::size_t memory_bytes = 0;
   int runtime_major = 0;  ///< The CUDA runtime that the worker was built against.
   bool one_process_only = false;
+  std::size_t visible_cards = 1;  ///< This is the first of so many.
 
   /// In single precision, with every lane doing a multiply-add on every cycle.
   [[nodiscard]] double peak_operations_per_second() const {

@@ -34,8 +34,10 @@ std::string Style::paint(Tone tone, std::string_view text) const {
   return fmt::format("\x1b[{}m{}\x1b[0m", kCodes.at(static_cast<std::size_t>(tone)), text);
 }
 
+bool StatusLine::is_shown() { return is_capable_terminal(STDERR_FILENO); }
+
 void StatusLine::show(std::string_view text) {
-  if (!is_capable_terminal(STDERR_FILENO)) return;
+  if (!is_shown()) return;
   std::fflush(stdout);
   std::fputs("\r\x1b[K", stderr);
   std::fwrite(text.data(), 1, text.size(), stderr);

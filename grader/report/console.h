@@ -32,6 +32,7 @@ class StatusLine {
   StatusLine& operator=(const StatusLine&) = delete;
   ~StatusLine() { show(""); }
 
+  static bool is_shown();
   static void show(std::string_view text);
   /// Shows "02-coalescing: compiling..." and so on.
   static std::function<void(const std::string&)> for_stages_of(const std::string& lesson);

@@ -1,6 +1,7 @@
 #include "report/verdict_text.h"
 
 #include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -27,7 +28,8 @@ std::string case_row(const Result& result, const Style& style) {
   if (passed + failed == 0) return {};
   std::string text = fmt::format("{} of {} cases", passed, total);
   if (passed + failed < total) text += fmt::format(", {} not run", total - passed - failed);
-  if (result.sanitizers == "clean") text += "; memcheck, racecheck and synccheck clean";
+  if (result.sanitizers == "clean")
+    text += fmt::format("; {} clean", fmt::join(result.sanitizer_tools, ", "));
   if (result.sanitizers == "unavailable") text += "; races unchecked";
   return row("correct", text, style);
 }

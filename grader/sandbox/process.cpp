@@ -11,7 +11,6 @@
 #include <csignal>
 #include <cstring>
 
-#include "sandbox/process_tree.h"
 #include "support/clock.h"
 
 namespace clinic {
@@ -20,6 +19,7 @@ namespace {
 using Ending = Outcome::Ending;
 
 constexpr double kInspectionSeconds = 0.02;
+constexpr int kInspectionsForEachOfStorage = 10;
 constexpr std::string_view kOutputCut = "\n[more output was dropped]\n";
 
 std::vector<char*> pointers_to(std::vector<std::string>& strings) {
@@ -121,6 +121,8 @@ std::string Outcome::describe() const {
       return "used more host memory than its limit";
     case Ending::too_many_tasks:
       return "started more processes and threads than its limit";
+    case Ending::out_of_disk:
+      return "wrote more to disk than its limit";
   }
   return {};
 }
@@ -174,12 +176,17 @@ Outcome Process::supervise(Descriptor channel) {
 
   const Stopwatch watch;
   double next_inspection = kInspectionSeconds;
+  int inspections = 0;
   std::optional<Ending> broken;
   pollfd watched{ends[0], POLLIN, 0};
   while (!broken && !kill_requested_ && !has_exited(child)) {
     if (::poll(&watched, 1, 2) > 0 && !drain_output()) watched.fd = -1;
     if (watch.seconds() < next_inspection) continue;
     broken = broken_limit(command_.limits, measure_tree(child), watch.seconds());
+    if (++inspections % kInspectionsForEachOfStorage == 0 &&
+        measure_storage(child, command_.storage) > command_.limits.disk_bytes) {
+      broken = Ending::out_of_disk;
+    }
     next_inspection = watch.seconds() + kInspectionSeconds;
   }
   kill_tree(child);

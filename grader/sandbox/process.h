@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "sandbox/process_tree.h"
 #include "support/descriptor.h"
 #include "support/json.h"
 
@@ -22,8 +23,11 @@ struct Limits {
   std::size_t output_bytes = 8192;  ///< Output past this is read and dropped.
   std::size_t tasks = 512;          ///< Processes and threads.
   std::size_t file_bytes = std::size_t{1} << 30;
+  std::size_t disk_bytes = std::size_t{2} << 30;  ///< In all of the command's storage.
 };
-CLINIC_JSON(Limits, seconds, memory_bytes, output_bytes, tasks, file_bytes)
+CLINIC_JSON(Limits, seconds, memory_bytes, output_bytes, tasks, file_bytes, disk_bytes)
+
+CLINIC_JSON(Storage, folders, mounts)
 
 struct Command {
   std::vector<std::string> arguments;              ///< The first is the program's full path.
@@ -31,17 +35,25 @@ struct Command {
   std::string folder = "/";
   Limits limits;
   bool attached = false;  ///< It shares our terminal, and a person decides how long it takes.
+  Storage storage{};
 
   /// As if the user had typed it: with our terminal, folder and environment, and no limits.
   static Command on_terminal(std::vector<std::string> arguments);
 };
-CLINIC_JSON(Command, arguments, environment, folder, limits, attached)
+CLINIC_JSON(Command, arguments, environment, folder, limits, attached, storage)
 
 /// A time limit for what a person is attending to.
 constexpr double kAttendedSeconds = 7 * 24 * 3600;
 
 struct Outcome {
-  enum class Ending : std::uint8_t { exited, signalled, timed_out, out_of_memory, too_many_tasks };
+  enum class Ending : std::uint8_t {
+    exited,
+    signalled,
+    timed_out,
+    out_of_memory,
+    too_many_tasks,
+    out_of_disk
+  };
 
   Ending ending = Ending::exited;
   int code = 0;        ///< The exit status or the signal.

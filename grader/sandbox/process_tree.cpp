@@ -1,8 +1,11 @@
 #include "sandbox/process_tree.h"
 
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <set>
 #include <sstream>
 #include <thread>
 #include <vector>
@@ -26,15 +29,19 @@ std::istringstream read_proc(const fs::path& path) {
   }
 }
 
-std::vector<fs::path> threads_of(pid_t process) {
-  std::vector<fs::path> threads;
+/// As much of a folder as can be listed, while its owner changes it.
+template <class Iterator = fs::directory_iterator>
+std::vector<fs::path> glance_at(const fs::path& folder) {
+  std::vector<fs::path> paths;
   std::error_code gone;
-  for (fs::directory_iterator thread(folder_of(process) / "task", gone);
-       thread != fs::directory_iterator(); thread.increment(gone)) {
-    threads.push_back(thread->path());
+  for (Iterator each(folder, fs::directory_options::skip_permission_denied, gone);
+       each != Iterator(); each.increment(gone)) {
+    paths.push_back(each->path());
   }
-  return threads;
+  return paths;
 }
+
+std::vector<fs::path> threads_of(pid_t process) { return glance_at(folder_of(process) / "task"); }
 
 std::vector<pid_t> tree_of(pid_t root) {
   std::vector<pid_t> tree{root};
@@ -54,7 +61,64 @@ bool is_gone(pid_t process) {
   return stat.compare(stat.rfind(')'), 3, ") Z") == 0 && threads_of(process).size() <= 1;
 }
 
+/// Adds up storage, and counts nothing twice.
+class StorageCount {
+ public:
+  void add_mount(pid_t process, const std::string& mount) {
+    const std::string theirs = (folder_of(process) / "root").string() + mount;
+    struct stat ours{};
+    struct stat status{};
+    struct statvfs space{};
+    ::stat(mount.c_str(), &ours);
+    // Until the sandbox is set up, these paths lead to our own file systems.
+    if (::stat(theirs.c_str(), &status) != 0 || status.st_dev == ours.st_dev ||
+        ::statvfs(theirs.c_str(), &space) != 0 || ::stat(theirs.c_str(), &ours) != 0 ||
+        ours.st_dev != status.st_dev) {
+      return;
+    }
+    if (devices_.insert(status.st_dev).second)
+      bytes_ += (space.f_blocks - space.f_bfree) * space.f_frsize;
+  }
+
+  void add_file(const struct stat& status) {
+    constexpr blkcnt_t kLeastBlocks = 8;  // Empty files cost space too.
+    if (devices_.contains(status.st_dev) || !files_.emplace(status.st_dev, status.st_ino).second)
+      return;
+    bytes_ += 512 * static_cast<std::size_t>(std::max(status.st_blocks, kLeastBlocks));
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+ private:
+  std::set<dev_t> devices_;
+  std::set<std::pair<dev_t, ino_t>> files_;
+  std::size_t bytes_ = 0;
+};
+
 }  // namespace
+
+std::size_t measure_storage(pid_t root, const Storage& storage) {
+  const std::vector<pid_t> tree = tree_of(root);
+  if (storage.mounts.empty() || tree.size() < 2) return 0;
+  StorageCount count;
+  // The root is bubblewrap itself, and its child is the first process inside.
+  for (const std::string& mount : storage.mounts) count.add_mount(tree[1], mount);
+
+  struct stat status{};
+  for (const std::string& folder : storage.folders) {
+    for (const fs::path& file : glance_at<fs::recursive_directory_iterator>(folder)) {
+      if (::lstat(file.c_str(), &status) == 0) count.add_file(status);
+    }
+  }
+  for (const pid_t process : tree) {
+    for (const fs::path& open : glance_at(folder_of(process) / "fd")) {
+      if (::stat(open.c_str(), &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 0) {
+        count.add_file(status);
+      }
+    }
+  }
+  return count.bytes();
+}
 
 TreeUsage measure_tree(pid_t root) {
   TreeUsage usage;

@@ -22,7 +22,7 @@ class Sandbox {
   /// No confinement. Limits still hold.
   Sandbox() = default;
 
-  /// @param hidden folders that stay out of sight even if they lie inside a readable one
+  /// @param hidden folders and files that stay out of sight even if they lie inside a readable one
   Sandbox(fs::path bubblewrap, std::vector<fs::path> hidden)
       : bubblewrap_(std::move(bubblewrap)), hidden_(std::move(hidden)) {}
 

@@ -100,6 +100,46 @@ TEST_F(Confined, WritesOnlyItsOwnFolder) {
   EXPECT_FALSE(can("echo > shown/note"));
 }
 
+TEST_F(Confined, SeesNothingHiddenHoweverTheFoldersNest) {
+  write_file(top / "shown/course/toolkit/header", "text");
+  write_file(top / "shown/course/toolkit/roster", "secret");
+  fs::create_directory_symlink(top / "shown", top / "alias");
+  const Sandbox nested(*find_program("bwrap", folders_in("PATH")),
+                       {top / "shown/course", top / "shown/course/toolkit/roster"});
+  const auto read = [&](const char* file) {
+    return run(nested.confine(shell("cat " + (top / file).string() + " 2>/dev/null"),
+                              {.readable = {top / "shown/course/toolkit/", top / "shown/course",
+                                            top / "shown", top / "alias"},
+                               .writable = {}}))
+        .output;
+  };
+  EXPECT_EQ(read("shown/course/toolkit/header"), "text");
+  EXPECT_EQ(read("alias/note"), "text");
+  EXPECT_EQ(read("shown/course/toolkit/roster"), "");
+  EXPECT_EQ(read("shown/course/solution"), "");
+  EXPECT_EQ(read("alias/course/solution"), "");
+}
+
+TEST_F(Confined, IsStoppedAtItsDiskLimitWhereverItWrites) {
+  const auto ending = [&](const std::string& script) {
+    return run(sandbox.confine(shell(script + "; sleep 1", {.seconds = 20, .disk_bytes = 8 << 20}),
+                               {.readable = {top / "shown"}, .writable = {top / "work"}}))
+        .ending;
+  };
+  EXPECT_EQ(ending("head -c 1M /dev/zero > /tmp/small"), Ending::exited);
+  const std::string nameless = (top / "work/nameless").string();
+  EXPECT_EQ(
+      ending("exec 5> " + nameless + "; rm " + nameless + "; head -c 9M /dev/zero >&5; sleep 9"),
+      Ending::out_of_disk);
+  for (const fs::path& folder : {fs::path("/tmp"), fs::path("/dev/shm"), fs::path("/"),
+                                 top / "shown/course", top / "work"}) {
+    EXPECT_EQ(ending("cd " + folder.string() +
+                     "; for i in 1 2 3; do head -c 3M /dev/zero > $i; done; sleep 9"),
+              Ending::out_of_disk)
+        << folder;
+  }
+}
+
 TEST_F(Confined, SharesNeitherNetworkNorProcessesWithUs) {
   for (const std::string kind : {"net", "pid"}) {
     const fs::path link = "/proc/self/ns/" + kind;

@@ -71,6 +71,7 @@ struct Result {
   bool calibrated = false;  ///< Whether the target follows the plain cure on this GPU.
   CaseCount cases;
   std::string sanitizers = "not_run";  ///< Or "clean", "failed", "unavailable".
+  std::vector<std::string> sanitizer_tools;
   std::optional<Timing> timing;
   std::vector<std::string> notes;
   std::vector<std::string> flags;  ///< Reasons for an instructor to look, by name.

@@ -98,7 +98,8 @@ void annotate(Result& result, const Timing& timing) {
   }
   if (!result.calibrated) {
     result.notes.emplace_back(
-        "The target is uncalibrated: without the plain cure, it cannot be fitted to this GPU.");
+        "The target is uncalibrated: this copy has neither the plain cure nor a calibration file "
+        "for this GPU.");
   }
   if (timing.approximate) {
     result.notes.emplace_back(

@@ -10,6 +10,8 @@
 #include <sstream>
 
 #include "support/descriptor.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace clinic {
 
@@ -23,6 +25,19 @@ std::string read_file(const fs::path& path, std::size_t most_bytes) {
     if (contents.size() >= most_bytes) return contents.substr(0, most_bytes);
   }
   return contents;
+}
+
+std::string read_saved_text(const fs::path& path) {
+  constexpr std::size_t kLongestBytes = std::size_t{16} << 20;
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  const auto refusal = [&](const char* why) { return InputError(path.string() + why); };
+  if (!fs::exists(path) || fs::is_directory(path)) throw refusal(": there is no such file.");
+  const std::string text = read_file(path, kLongestBytes + 1);
+  if (text.size() > kLongestBytes) throw refusal(" is larger than 16 MiB, the limit.");
+  if (text.find('\0') != std::string::npos || !is_utf8(text)) {
+    throw refusal(" is not UTF-8 text. Save it as UTF-8; in a spreadsheet, as \"CSV UTF-8\".");
+  }
+  return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
 }
 
 void write_file(const fs::path& path, std::string_view contents, bool durable) {

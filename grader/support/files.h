@@ -12,6 +12,10 @@ namespace fs = std::filesystem;
 
 std::string read_file(const fs::path& path, std::size_t most_bytes = std::string::npos);
 
+/// A file that a person saved, less any byte order mark. Throws InputError if it is missing, larger
+/// than 16 MiB, or not UTF-8.
+std::string read_saved_text(const fs::path& path);
+
 /// Replaces the file in one step, so that no reader and no kill ever meets half of it.
 /// @param durable whether to wait for the disk, so that it also survives a power cut
 void write_file(const fs::path& path, std::string_view contents, bool durable = false);

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <sstream>
 
+#include "support/hash.h"
 #include "support/json.h"
 
 namespace clinic {
@@ -65,6 +66,26 @@ std::vector<std::string> lines_of(std::string_view text) {
   return lines;
 }
 
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts(1);
+  for (const char letter : text) {
+    if (letter == separator) {
+      parts.emplace_back();
+    } else {
+      parts.back() += letter;
+    }
+  }
+  return parts;
+}
+
+bool is_utf8(std::string_view bytes) {
+  return Json::parse(dump(bytes)).get<std::string>() == bytes;
+}
+
+bool is_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n";
   const std::size_t first = text.find_first_not_of(kSpace);
@@ -92,6 +113,18 @@ std::string shell_word(std::string_view text) {
            std::string_view("_-./=:,+").find(static_cast<char>(letter)) != std::string_view::npos;
   });
   return is_plain ? std::string(text) : "'" + replace_all(std::string(text), "'", R"('\'')") + "'";
+}
+
+std::string safe_file_name(std::string_view text) {
+  constexpr std::size_t kLongest = 80;
+  std::string name;
+  for (const char letter : text.substr(0, kLongest)) {
+    const bool is_plain =
+        std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
+        (!name.empty() && std::string_view("-.@").find(letter) != std::string_view::npos);
+    name += is_plain ? letter : '_';
+  }
+  return name == text && !name.empty() ? name : name + "-" + sha256(text).substr(0, 8);
 }
 
 std::string did_you_mean(std::string_view typed, const std::vector<std::string>& known) {

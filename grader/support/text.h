@@ -14,7 +14,15 @@ std::string printable(std::string_view bytes);
 /// The lines of `text`, without their line ends.
 std::vector<std::string> lines_of(std::string_view text);
 
+/// Every part between separators, empty ones too.
+std::vector<std::string> split(std::string_view text, char separator);
+
 std::string_view trimmed(std::string_view text);
+
+bool is_utf8(std::string_view bytes);
+
+/// Whether it is one or more of 0 to 9.
+bool is_digits(std::string_view text);
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
@@ -23,6 +31,9 @@ std::string lower_case(std::string text);
 
 /// Quoted, if it has to be, so that a shell reads it as one word.
 std::string shell_word(std::string_view text);
+
+/// A file name for anyone's text: the text itself if that is harmless, and never another text's.
+std::string safe_file_name(std::string_view text);
 
 /// " Did you mean check?", or nothing if no known word is near enough to be the one meant.
 std::string did_you_mean(std::string_view typed, const std::vector<std::string>& known);

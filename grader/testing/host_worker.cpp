@@ -1,6 +1,9 @@
 // A worker over host memory, by which the grader and the judge are tested with no GPU. Its modules
 // are plain host code, and they say through global variables what a GPU would have recorded.
+// CUDA_VISIBLE_DEVICES lists its cards. One named "other..." is of another model, and one named by
+// a path breaks once that file exists.
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
@@ -19,14 +22,17 @@ void* pointer(Address address) {
 class HostDevice final : public Device {
  public:
   Card describe() override {
-    if (std::getenv("CUDA_VISIBLE_DEVICES") != nullptr) throw DeviceError("no GPU is visible");
-    return {.name = "Host memory",
-            .uuid = "host-" + std::to_string(::getuid()),
+    if (card_.empty()) throw DeviceError("no GPU is visible");
+    return {.name = card_.starts_with("other") ? "Other memory" : "Host memory",
+            .uuid = "host-" + std::to_string(::getuid()) + "-" +
+                    std::to_string(std::hash<std::string>()(card_)),
             .driver = "none",
             .architecture = 75,
             .multiprocessors = 1,
             .clock_hertz = 1'000'000'000,
-            .runtime_major = CLINIC_CUDA_MAJOR};
+            .memory_bytes = std::size_t{16} << 30,
+            .runtime_major = CLINIC_CUDA_MAJOR,
+            .visible_cards = 1 + static_cast<std::size_t>(std::ranges::count(visible_, ','))};
   }
   Session open(const OpenOptions& options) override {
     return {.traced = options.trace, .free_bytes = std::size_t{5} << 20};
@@ -54,6 +60,9 @@ class HostDevice final : public Device {
   void flush_cache() override {}
 
   Work solve(std::size_t module, std::span<const std::byte> args) override {
+    if (card_.starts_with('/') && ::access(card_.c_str(), F_OK) == 0) {
+      throw DeviceError("a kernel failed: the card has fallen off the bus");
+    }
     modules_.solve(module, args, nullptr);
     Work work;
     work.gpu_seconds = told(module, "gpu_seconds");
@@ -79,6 +88,9 @@ class HostDevice final : public Device {
     return value != nullptr ? *static_cast<const double*>(value) : 0;
   }
 
+  const char* listed_ = std::getenv("CUDA_VISIBLE_DEVICES");
+  std::string visible_ = listed_ != nullptr ? listed_ : "0";
+  std::string card_ = visible_.substr(0, visible_.find(','));
   Modules modules_;
   bool loaded_ = false;
 };

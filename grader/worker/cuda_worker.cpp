@@ -61,6 +61,8 @@ class CudaDevice final : public Device {
     const std::string driver = driver_version();
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, 0), "CUDA cannot start");
+    int cards = 0;
+    check(cudaGetDeviceCount(&cards), "CUDA cannot start");
     return {
         .name = properties.name,
         .uuid = hexadecimal(properties.uuid),
@@ -72,6 +74,7 @@ class CudaDevice final : public Device {
         .memory_bytes = properties.totalGlobalMem,
         .runtime_major = CUDART_VERSION / 1000,
         .one_process_only = attribute(cudaDevAttrComputeMode) != cudaComputeModeDefault,
+        .visible_cards = static_cast<std::size_t>(cards),
     };
   }
 

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <sys/mman.h>
 
+#include <filesystem>
 #include <string>
 
 #include "protocol/device.h"
@@ -18,7 +19,8 @@ void Modules::load(std::span<const std::byte> image) {
     image = image.subspan(static_cast<std::size_t>(written));
   }
   // RTLD_LOCAL: nothing that a module defines can replace a function that the worker calls.
-  const std::string path = "/proc/self/fd/" + std::to_string(file.get());
+  // The path has our process id, since a debugger would take /proc/self for its own.
+  const std::string path = std::filesystem::canonical("/proc/self/fd") / std::to_string(file.get());
   void* handle = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (handle == nullptr) throw DeviceError(::dlerror());
   modules_.push_back({std::move(file), handle});

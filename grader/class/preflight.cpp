@@ -1,0 +1,95 @@
+#include "class/preflight.h"
+
+#include <fmt/core.h>
+
+#include "check/check.h"
+#include "support/parallel.h"
+
+namespace clinic {
+namespace {
+
+std::string no_sandbox_advice(const Station& station) {
+  return fmt::format(
+      "Students' code is not run without a sandbox, and none works here: {}\n"
+      "To mend that:\n"
+      "  - Install bubblewrap, and unset KERNEL_CLINIC_SANDBOX.\n"
+      "  - On Ubuntu 24.04, allow it user namespaces:\n"
+      "    sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0\n"
+      "  - In a container, allow it the same, or grade outside.\n"
+      "With --allow-no-sandbox it is run anyway, and can do whatever you can.",
+      station.why_no_sandbox);
+}
+
+void require_one_model(const std::vector<Station>& stations, const Records& records) {
+  const std::string& model = stations.front().card->name;
+  for (const Station& station : stations) {
+    if (station.card->name == model) continue;
+    throw std::runtime_error(
+        fmt::format("A class is graded on one model of GPU, and both {} and {} are visible. Choose "
+                    "with CUDA_VISIBLE_DEVICES.",
+                    model, station.card->name));
+  }
+  if (const std::string earlier = records.gpu(); !earlier.empty() && earlier != model) {
+    throw std::runtime_error(
+        fmt::format("A class is graded on one model of GPU. This one was begun on {}, and this is "
+                    "{}. Go on with that model, or start again with a new --out folder.",
+                    earlier, model));
+  }
+}
+
+/// A GPU that can be listed may still be unable to run a kernel, in the sandbox or at all.
+void try_starter(const Station& station, const Lesson& lesson, const Waivers& waivers) {
+  const Result result =
+      check(station, lesson, Submission::from_file(lesson.baseline()), {.every_sanitizer = true});
+  const auto objection = result.timing ? waivers.objection_to(result) : result.message;
+  if (!objection) return;
+  throw std::runtime_error(
+      fmt::format("Nobody was graded, because {}'s starter cannot be graded on GPU {}:\n{}",
+                  lesson.id, station.device.value_or(station.card->name), *objection));
+}
+
+}  // namespace
+
+std::optional<std::string> Waivers::objection_to(const Result& result) const {
+  if (result.sanitizers == "unavailable" && !sanitizers) {
+    return result.notes.at(0) + " With --allow-no-sanitizers, kernels are graded even so.";
+  }
+  if (result.timing && result.timing->approximate) {
+    return "CUPTI does not work here, and wall times are too coarse to grade a class by.";
+  }
+  return std::nullopt;
+}
+
+Station station_for_class(const Installation& installation, const Course& course,
+                          const Records& records, const Waivers& waivers) {
+  std::vector<fs::path> secrets = records.options().files();
+  secrets.push_back(records.out());
+  for (const Download& download : records.downloads()) secrets.emplace_back(download.path);
+
+  Station station = Station::inspect(installation, course, secrets);
+  if (!station.card)
+    throw std::runtime_error("There is no GPU to grade on: " + station.why_no_card);
+  if (!station.sandbox.confines() && !waivers.sandbox)
+    throw std::runtime_error(no_sandbox_advice(station));
+  return station;
+}
+
+std::vector<Station> preflight(const Station& first, const Lesson& lesson, const Records& records,
+                               const Waivers& waivers) {
+  std::vector<Station> stations = first.for_each_card();
+  for (const Station& station : stations) {
+    if (station.card) continue;
+    throw std::runtime_error(
+        fmt::format("GPU {} cannot be used: {} Leave it out of CUDA_VISIBLE_DEVICES.",
+                    *station.device, station.why_no_card));
+  }
+  require_one_model(stations, records);
+  parallel_for(
+      stations.size(), [&](std::size_t i) { try_starter(stations[i], lesson, waivers); },
+      stations.size());
+  records.propose_gpu(stations.front().card->name);
+  require_one_model(stations, records);  // Another shard may have proposed first.
+  return stations;
+}
+
+}  // namespace clinic

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "check/station.h"
+#include "class/records.h"
+
+namespace clinic {
+
+/// What an instructor has agreed to do without.
+struct Waivers {
+  bool sandbox = false;
+  bool sanitizers = false;
+
+  /// Why a result is not good enough for a class, though it would be for a learner; or nothing.
+  [[nodiscard]] std::optional<std::string> objection_to(const Result& result) const;
+};
+
+/// A station whose sandbox also hides the class's files. Throws if it has no GPU, or no sandbox
+/// and no waiver.
+Station station_for_class(const Installation& installation, const Course& course,
+                          const Records& records, const Waivers& waivers);
+
+/// A station for each visible GPU, on which `lesson`'s starter has just been graded. Throws unless
+/// all are fit, and of the one model that the class is graded on.
+std::vector<Station> preflight(const Station& first, const Lesson& lesson, const Records& records,
+                               const Waivers& waivers);
+
+}  // namespace clinic

@@ -1,0 +1,168 @@
+#include "class/records.h"
+
+#include <fmt/core.h>
+
+#include <random>
+#include <set>
+
+#include "intake/download.h"
+#include "score/result_json.h"
+#include "support/stored.h"
+
+namespace clinic {
+
+CLINIC_JSON(Sitting, round, alone, doubted, unix_time, result)
+
+namespace {
+
+struct Regrade {
+  std::map<Job, int> rounds;
+};
+CLINIC_JSON(Regrade, rounds)
+
+/// Without the drafts that a kill may have left.
+std::vector<fs::path> records_in(const fs::path& folder) {
+  std::vector<fs::path> files = sorted_entries(folder);
+  std::erase_if(files, [](const fs::path& file) {
+    return file.extension() != ".json" || file.filename().string().starts_with('.');
+  });
+  return files;
+}
+
+template <class Value>
+std::vector<Value> read_records(const fs::path& folder) {
+  std::vector<Value> values;
+  for (const fs::path& file : records_in(folder)) values.push_back(read_stored<Value>(file));
+  return values;
+}
+
+std::string random_word() { return fmt::format("{:08x}", std::random_device()()); }
+
+/// Numbered and not dated, since machines' clocks differ.
+void append_record(const fs::path& folder, const Json& record) {
+  const std::vector<fs::path> files = records_in(folder);
+  const int last = files.empty() ? 0 : std::stoi(files.back().filename());
+  write_stored(folder / fmt::format("{:04}-{}.json", last + 1, random_word()), record);
+}
+
+/// The text of whoever came first: a folder cannot be renamed over one that holds something.
+std::string settle_once(const fs::path& folder, const std::string& proposal) {
+  if (!fs::exists(folder / "value")) {
+    const fs::path draft = folder.string() + "." + random_word() + ".tmp";
+    write_file(draft / "value", proposal, /*durable=*/true);
+    std::error_code came_second;
+    fs::rename(draft, folder, came_second);
+    fs::remove_all(draft);
+  }
+  return read_file(folder / "value");
+}
+
+}  // namespace
+
+Records::Records(const fs::path& out)
+    : out_(fs::weakly_canonical(fs::absolute(out))), sources_(folder() / "sources") {
+  if (const fs::path file = folder() / "regrade.json"; fs::exists(file)) {
+    regrade_rounds_ = read_stored<Regrade>(file).rounds;
+  }
+}
+
+std::vector<Download> Records::downloads() const {
+  return read_records<Download>(folder() / "downloads");
+}
+
+void Records::add(const Download& download, const SourceStore& files) {
+  std::set<std::string> hashes;
+  for (const Handin& handin : download.handins) {
+    for (const HandedFile& file : files_of(handin)) hashes.insert(file.hash);
+  }
+  for (const std::string& hash : hashes) sources_.put(files.get(hash), /*durable=*/true);
+  const std::vector<Download> earlier = downloads();
+  if (earlier.empty() || dump(earlier.back()) != dump(download))
+    append_record(folder() / "downloads", download);
+}
+
+ClassOptions Records::options() const {
+  if (records_in(folder() / "downloads").empty()) {
+    throw InputError(fmt::format(
+        "No class has been graded into {}. Name the folder that `class grade` had as --out.",
+        out_.string()));
+  }
+  return read_stored<ClassOptions>(folder() / "options.json");
+}
+
+void Records::remember(const ClassOptions& options) const {
+  write_stored(folder() / "options.json", options);
+}
+
+fs::path Records::folder_of(const Job& job) const {
+  return folder() / "gradings" / job.lesson / job.source_hash;
+}
+
+std::vector<Sitting> Records::history(const Job& job) const {
+  return read_records<Sitting>(folder_of(job));
+}
+
+JobState Records::state(const Job& job, const std::string& lesson_hash) const {
+  JobState state;
+  if (regrade_rounds_.contains(job)) state.round = regrade_rounds_.at(job);
+  const std::vector<Sitting> sittings = history(job);
+  for (const Sitting& sitting : sittings) state.round = std::max(state.round, sitting.round);
+  for (const Sitting& sitting : sittings) {
+    // A verdict stands, even if a requeued shard has graded the job again.
+    if (sitting.round != state.round || state.is_settled()) continue;
+    if (sitting.result.provenance.lesson_hash == lesson_hash) state.last = sitting;
+    state.is_stale = !state.last;
+  }
+  return state;
+}
+
+void Records::add(const Job& job, const Sitting& sitting) const {
+  append_record(folder_of(job), sitting);
+}
+
+void Records::begin_regrade(const std::vector<Job>& jobs) {
+  for (const Job& job : jobs) regrade_rounds_.try_emplace(job, state(job, "").round + 1);
+  write_stored(folder() / "regrade.json", Regrade{regrade_rounds_});
+}
+
+void Records::end_regrade() {
+  regrade_rounds_.clear();
+  fs::remove(folder() / "regrade.json");
+}
+
+std::string Records::gpu() const {
+  const fs::path file = folder() / "gpu/value";
+  return fs::exists(file) ? read_file(file) : "";
+}
+
+void Records::propose_gpu(const std::string& model) const { settle_once(folder() / "gpu", model); }
+
+std::string Records::salt() const {
+  return settle_once(folder() / "salt", random_word() + random_word() + random_word());
+}
+
+Download combined(std::vector<Download> downloads) {
+  Download latest = std::move(downloads.back());
+  downloads.pop_back();
+  std::set<std::string> ids;
+  for (const Handin& handin : latest.handins) ids.insert(handin.id);
+  for (; !downloads.empty(); downloads.pop_back()) {
+    if (downloads.back().layout != latest.layout) {
+      throw InputError(
+          fmt::format("This folder holds the results of a {} download, and {} is a {} one, whose "
+                      "ids mean other people. Use a new folder for --out.",
+                      downloads.back().layout, latest.path, latest.layout));
+    }
+    for (Handin& handin : downloads.back().handins) {
+      if (!ids.insert(handin.id).second) continue;
+      latest.problems.push_back(
+          fmt::format("{} ({}) is not in the latest download, and keeps what an earlier one had.",
+                      handin.id, handin.name));
+      latest.handins.push_back(std::move(handin));
+    }
+  }
+  std::ranges::sort(latest.handins, {}, &Handin::id);
+  return latest;
+}
+
+}  // namespace clinic

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "intake/handin.h"
+#include "intake/source_store.h"
+#include "score/result.h"
+
+namespace clinic {
+
+/// What `class grade` was told, which the other verbs go on with. Paths are absolute, or empty.
+struct ClassOptions {
+  std::vector<std::string> lessons;
+  std::string course_file;
+  std::string roster;
+  std::string canvas;
+  std::string moodle;
+  std::string column;
+  bool anonymous = false;
+
+  /// The instructor's files that these name.
+  [[nodiscard]] std::vector<fs::path> files() const {
+    std::vector<fs::path> named{course_file, roster, canvas, moodle};
+    std::erase(named, fs::path());
+    return named;
+  }
+};
+CLINIC_JSON(ClassOptions, lessons, course_file, roster, canvas, moodle, column, anonymous)
+
+/// One source for one lesson, however many students handed it in.
+struct Job {
+  std::string lesson;
+  std::string source_hash;
+
+  auto operator<=>(const Job&) const = default;
+};
+CLINIC_JSON(Job, lesson, source_hash)
+
+/// One grading of a job.
+struct Sitting {
+  int round = 0;         ///< Each regrade begins a new one.
+  bool alone = false;    ///< Whether it had the GPU to itself throughout.
+  bool doubted = false;  ///< Whether its neighbours may have caused the verdict.
+  std::int64_t unix_time = 0;
+  Result result;
+
+  [[nodiscard]] bool counts() const { return is_graded(result.status) && !doubted; }
+};
+
+struct JobState {
+  int round = 0;
+  std::optional<Sitting> last;  ///< Of this round, and of the lesson as it is now.
+  bool is_stale = false;        ///< Whether there is only one of the lesson as it was.
+
+  [[nodiscard]] bool is_settled() const { return last && last->counts(); }
+  /// Whether grading has not yet had its say, as against having failed.
+  [[nodiscard]] bool is_pending() const { return !last || last->doubted; }
+};
+
+/// All that is known of a class, in `records/` of its folder. Each fact is a file that is renamed
+/// into place and never changed, so that a kill loses nothing and machines can share it over NFS.
+class Records {
+ public:
+  explicit Records(const fs::path& out);
+
+  [[nodiscard]] const fs::path& out() const { return out_; }
+  [[nodiscard]] fs::path folder() const { return out_ / "records"; }
+  [[nodiscard]] const SourceStore& sources() const { return sources_; }
+
+  /// Oldest first.
+  [[nodiscard]] std::vector<Download> downloads() const;
+  /// Keeps a download and its kernel files, unless it is the same as the last.
+  void add(const Download& download, const SourceStore& files);
+
+  [[nodiscard]] ClassOptions options() const;
+  void remember(const ClassOptions& options) const;
+
+  /// Oldest first.
+  [[nodiscard]] std::vector<Sitting> history(const Job& job) const;
+  [[nodiscard]] JobState state(const Job& job, const std::string& lesson_hash) const;
+  void add(const Job& job, const Sitting& sitting) const;
+
+  /// Gives each job a new round, but for those that an unfinished regrade has given one.
+  void begin_regrade(const std::vector<Job>& jobs);
+  void end_regrade();
+
+  /// The model that this class is graded on; empty before the first grading.
+  [[nodiscard]] std::string gpu() const;
+  /// Makes this the model, unless there is one.
+  void propose_gpu(const std::string& model) const;
+
+  /// A secret, so that nobody can work out a classmate's alias from their id.
+  [[nodiscard]] std::string salt() const;
+
+ private:
+  [[nodiscard]] fs::path folder_of(const Job& job) const;
+
+  fs::path out_;
+  SourceStore sources_;
+  std::map<Job, int> regrade_rounds_;
+};
+
+/// Each student's latest hand-in among these downloads. Throws InputError if their LMSs differ.
+Download combined(std::vector<Download> downloads);
+
+}  // namespace clinic

@@ -1,0 +1,70 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "check/batch.h"
+#include "cli/commands.h"
+#include "course/calibration.h"
+#include "score/result_json.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace clinic {
+namespace {
+
+/// Why the plain cure's result cannot stand for this model of GPU, or nothing.
+std::optional<std::string> unfit_to_calibrate(const Result& result) {
+  if (result.status != Status::passed) return result.message;
+  if (result.timing->approximate) return "CUPTI does not work here, and wall times are too coarse.";
+  return std::nullopt;
+}
+
+}  // namespace
+
+Exit calibrate_command(const Context& context, const std::vector<std::string>& names) {
+  std::vector<Entry> entries;
+  for (const Lesson* lesson : context.select(names)) {
+    if (!fs::exists(lesson->plain_cure())) {
+      throw InputError(fmt::format("{} is missing. Calibrating needs the solutions.",
+                                   shown_path(lesson->plain_cure())));
+    }
+    Entry& entry = entries.emplace_back();
+    entry.lesson = lesson;
+    entry.submission = Submission::from_file(lesson->plain_cure());
+  }
+  context.grade(addresses_of(entries));
+
+  Exit exit = Exit::done;
+  std::optional<std::string> file;
+  Json lessons = Json::array();
+  std::string text;
+  for (const Entry& entry : entries) {
+    const Result& result = entry.result;
+    const auto problem = unfit_to_calibrate(result);
+    lessons.push_back({{"lesson", result.lesson},
+                       {"speedup", result.speedup},
+                       {"target", result.target},
+                       {"problem", problem}});
+    if (problem) {
+      exit = std::max(exit,
+                      result.status == Status::passed ? Exit::ungraded : exit_for(result.status));
+      text += fmt::format("{:24} {}\n{}", result.lesson,
+                          context.style.paint(Tone::bad, "not calibrated"), indented(*problem, 2));
+      continue;
+    }
+    file = shown_path(
+        Calibration::of(*entry.lesson, *result.timing).save(*entry.lesson, result.provenance.gpu));
+    text += fmt::format(
+        "{:24} the plain cure gains {}, {}\n", result.lesson, format_speedup(*result.speedup),
+        result.target
+            ? "so the target is " + format_speedup(*result.target)
+            : context.style.paint(Tone::warning, "so on this GPU only correctness is graded"));
+  }
+  if (file) text += fmt::format("\nSaved in {}, which handouts will carry.\n", printable(*file));
+  fmt::print("{}", context.json
+                       ? dump({{"schema", 1}, {"file", file}, {"lessons", lessons}}, 2) + "\n"
+                       : text);
+  return exit;
+}
+
+}  // namespace clinic

@@ -1,0 +1,114 @@
+#include "gradebook/gradebook.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "gradebook/likeness.h"
+#include "support/text.h"
+
+namespace clinic {
+namespace {
+
+/// To hundredths, and down, so that a score just short of full marks never becomes them.
+double earned(const Mark& mark) {
+  const double share =
+      mark.result->score.value() / mark.result->points * (1 - (mark.late_percent / 100));
+  return share == 1 ? mark.weight : std::floor((100 * share * mark.weight) + 1e-6) / 100;
+}
+
+void take_result(Mark& mark, const JobState& state, const std::shared_ptr<const Result>& result) {
+  if (state.is_pending()) {
+    mark.status = state.is_stale ? "stale" : "pending";
+    mark.message = state.is_stale ? "The lesson has changed since this was graded."
+                                  : "It has not been graded yet.";
+    return;
+  }
+  mark.result = result;
+  mark.status = name_of(result->status);
+  mark.flags = result->flags;
+  if (result->score) mark.score = earned(mark);
+}
+
+}  // namespace
+
+std::optional<Job> Mark::job() const {
+  if (!file || status == "overridden" || status == "excused") return std::nullopt;
+  return Job{lesson->id, file->hash};
+}
+
+std::optional<double> Grade::total() const {
+  double sum = 0;
+  for (const Mark& mark : marks) {
+    if (!mark.score) return std::nullopt;
+    sum += *mark.score;
+  }
+  return std::round(1e6 * sum) / 1e6;
+}
+
+bool Grade::is_late() const {
+  return student.late ||
+         std::ranges::any_of(marks, [](const Mark& mark) { return mark.late_percent > 0; });
+}
+
+void Gradebook::fill_in(const Records& records) {
+  gpu = records.gpu();
+  std::map<std::string, std::string> hashes;
+  for (const WeightedLesson& each : lessons) hashes[each.lesson->id] = each.lesson->hash();
+
+  std::map<Job, std::vector<std::pair<const Grade*, Mark*>>> marks;
+  for (Grade& grade : grades) {
+    for (Mark& mark : grade.marks) {
+      if (const auto job = mark.job()) marks[*job].emplace_back(&grade, &mark);
+    }
+  }
+  std::size_t stale = 0;
+  for (const auto& [job, sharers] : marks) {
+    const JobState state = records.state(job, hashes[job.lesson]);
+    const auto result = state.last ? std::make_shared<const Result>(state.last->result) : nullptr;
+    if (state.is_pending()) pending.insert(job);
+    stale += state.is_stale ? 1 : 0;
+    for (const auto& [grade, mark] : sharers) {
+      take_result(*mark, state, result);
+      if (mark->score || state.is_pending()) continue;
+      problems.push_back(
+          fmt::format("{} has no grade for {} ({}), which the same command will try again: {}",
+                      label_of(grade->student), job.lesson, mark->status, result->message));
+    }
+  }
+  if (!pending.empty()) {
+    problems.push_back(fmt::format(
+        "{} still to be graded{}. Run `class grade` again.", counted(pending.size(), "kernel"),
+        stale > 0 ? fmt::format(", {} because a lesson has changed", stale) : ""));
+  }
+  flag_likenesses(*this, records.sources());
+}
+
+std::vector<Job> Gradebook::jobs() const {
+  std::set<Job> all;
+  for (const Grade& grade : grades) {
+    for (const Mark& mark : grade.marks) {
+      if (const auto job = mark.job()) all.insert(*job);
+    }
+  }
+  return {all.begin(), all.end()};
+}
+
+double Gradebook::most_points() const {
+  double sum = 0;
+  for (const WeightedLesson& each : lessons) sum += each.weight;
+  return sum;
+}
+
+std::string label_of(const Handin& student) {
+  return student.name.empty() || student.name == student.id
+             ? student.id
+             : fmt::format("{} ({})", student.id, student.name);
+}
+
+std::string format_points(double points) {
+  return fmt::format("{}", std::round(100 * points) / 100);
+}
+
+}  // namespace clinic

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "check/installation.h"
+
+namespace clinic {
+
+/// A students' copy of the course: the grader's sources and some lessons, and no solutions.
+class Handout {
+ public:
+  /// What laying a handout into a folder did to somebody's work there.
+  struct Spared {
+    std::vector<std::string> kernels;  ///< Edited, and so left alone.
+    std::vector<std::string> backups;  ///< Copies of other edited files, which were replaced.
+  };
+
+  static Handout make(const Installation& installation, const Course& course,
+                      const std::vector<const Lesson*>& lessons);
+
+  /// From a folder or an archive of one. Throws InputError if it is not a whole handout.
+  static Handout read(const fs::path& path);
+
+  /// Fills a new or empty folder, or brings an older handout up to date. Throws InputError for
+  /// any other folder.
+  [[nodiscard]] Spared lay_into(const fs::path& folder) const;
+
+ private:
+  void add_lesson(const Lesson& lesson);
+
+  std::map<std::string, std::string> files_;  ///< Texts by path.
+  std::set<std::string> kernels_;             ///< The paths of the files that students edit.
+};
+
+}  // namespace clinic
