@@ -26,7 +26,8 @@ list(FILTER test_sources EXCLUDE REGEX "/gpu_test\\.cpp$")
 add_executable(host-tests ${test_sources} "${testing}/main.cpp")
 add_executable(gpu-tests "${PROJECT_SOURCE_DIR}/grader/check/gpu_test.cpp" "${testing}/main.cpp")
 set(benchmark "${PROJECT_SOURCE_DIR}/grader/benchmark")
-add_executable(grader-benchmark "${benchmark}/bench.cpp" "${benchmark}/main.cpp"
+add_executable(grader-benchmark "${benchmark}/bench.cpp" "${benchmark}/classes.cpp"
+                                "${benchmark}/main.cpp"
                                 "${benchmark}/profiles.cpp" "${benchmark}/references.cpp")
 target_link_libraries(host-tests PRIVATE clinic_workspace clinic_serving clinic_class)
 target_link_libraries(gpu-tests PRIVATE clinic_workspace)
@@ -51,6 +52,10 @@ gtest_discover_tests(gpu-tests ${discovery} PROPERTIES LABELS gpu RUN_SERIAL ON)
 
 add_test(NAME Install.StandsOnItsOwn
   COMMAND "${testing}/install_test.sh" "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}")
+
+add_test(NAME Handouts.BuildAndGrade COMMAND "${testing}/handout_test.sh" "${host}")
+add_test(NAME Slurm.GradesAClass COMMAND "${testing}/slurm_test.sh" "${host}")
+set_tests_properties(Slurm.GradesAClass PROPERTIES SKIP_RETURN_CODE 77)
 
 # Every kernel of the course and the tests must compile, whether or not it can run here.
 set(objects "")

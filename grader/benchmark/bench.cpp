@@ -24,6 +24,7 @@ std::vector<Result> Bench::grade(const Lesson& lesson, const fs::path& file,
 }
 
 std::string Bench::machine() const {
+  if (!station.card) return fmt::format("No GPU, {} cores", usable_cores());
   return fmt::format("{}, driver {}, nvcc {}, {} cores, sandbox: {}", station.card->name,
                      station.card->driver, station.facts.version, usable_cores(),
                      station.sandbox.level());

@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "benchmark/bench.h"
+#include "benchmark/classes.h"
 #include "benchmark/profiles.h"
 #include "benchmark/references.h"
 #include "check/check.h"
@@ -134,16 +135,20 @@ void latency(Bench& bench) {
 
 int run_benchmark(int argc, char** argv) {
   CLI::App app("Measures the grader on this machine's GPU.");
-  std::vector<std::string> tables{"references", "latency", "repeatability", "load", "diagnoses"};
+  std::vector<std::string> tables{"references", "latency", "repeatability", "load",
+                                  "diagnoses",  "class",   "intake"};
   std::vector<std::string> names;
   std::size_t times = 30;
+  std::size_t students = 200;
   app.add_option("TABLE", tables, "Which tables to make")->check(CLI::IsMember(tables));
   app.add_option("--lessons", names, "Only these lessons");
   app.add_option("--times", times, "Gradings of each file, for repeatability");
+  app.add_option("--students", students, "The size of the class");
   CLI11_PARSE(app, argc, argv);
 
   Bench bench;
-  if (!bench.station.card) throw std::runtime_error(bench.station.why_no_card);
+  if (!bench.station.card && tables != std::vector<std::string>{"intake"})
+    throw std::runtime_error(bench.station.why_no_card);
   for (const std::string& name : names) bench.lessons.push_back(&bench.course.find(name));
   if (names.empty()) {
     for (const Lesson& lesson : bench.course.lessons()) bench.lessons.push_back(&lesson);
@@ -159,6 +164,8 @@ int run_benchmark(int argc, char** argv) {
     if (table == "repeatability") repeatability(bench, times);
     if (table == "load") under_load(bench);
     if (table == "diagnoses") print_diagnoses(bench, "build/profiles");
+    if (table == "class") print_class_speed(bench, students);
+    if (table == "intake") print_intake_speed(bench);
   }
   return 0;
 }

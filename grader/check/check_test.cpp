@@ -9,26 +9,13 @@
 #include "check/sanitizer_log.h"
 #include "score/result_json.h"
 #include "support/hash.h"
+#include "testing/host_kernel.h"
 #include "testing/workspace.h"
 
 namespace clinic {
 namespace {
 
 using testing::HasSubstr;
-
-/// A kernel for the host worker that claims a speedup of 20 unless its body says otherwise.
-std::string host_kernel(const std::string& body) {
-  return R"(#include <unistd.h>
-#include <cstdio>
-#include <cstdlib>
-#include <stdexcept>
-#include "lesson.h"
-double gpu_seconds = 1e-4, bytes_to_host = 0, stray_operations = 0, launches = 1, blocks = 2;
-void solve(const Args& args, cudaStream_t) {
-  [[maybe_unused]] const bool timed = args.n > 100000;
-)" + body +
-         "\n}\n";
-}
 
 class Checking : public testing::Test {
  protected:

@@ -7,7 +7,7 @@
 #include "report/html.h"
 #include "sandbox/process.h"
 #include "support/text.h"
-#include "testing/workspace.h"
+#include "testing/classroom.h"
 
 namespace clinic {
 namespace {
@@ -69,6 +69,17 @@ TEST(InABrowser, TheLearnersReportFitsAPhoneInLightAndDark) {
   ASSERT_EQ(workspace.grader({"report"}).exit, 0);
   expect_readable(
       replace_all(read_file(workspace.root() / "report.html"), "<details>", "<details open>"), 2);
+}
+
+TEST(InABrowser, TheClassReportFitsAPhoneInLightAndDark) {
+  const Classroom room{Workspace::on_host()};
+  const std::string cure = read_file(room.path("solutions/01-scale/scale.cu"));
+  room.hand_in({{std::string(200, 'x') + "/scale.cu", cure + "int more;"},
+                {"ben/scale.cu", cure},
+                {"cy/scale.cu", "not CUDA"},
+                {"di/work.cu", ""}});
+  ASSERT_EQ(room.grade().exit, 3);
+  expect_readable(room.output("report.html"), 0);
 }
 
 }  // namespace

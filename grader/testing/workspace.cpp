@@ -1,7 +1,5 @@
 #include "testing/workspace.h"
 
-#include "sandbox/process.h"
-
 namespace clinic {
 
 Workspace::Workspace(Installation installation, const fs::path& course, bool mock_sanitizer)
@@ -39,15 +37,22 @@ void Workspace::use_mock_sanitizer(const std::string& behaviour) {
   environment["KERNEL_CLINIC_SANITIZER"] = script;
 }
 
+Command Workspace::command(const std::vector<std::string>& arguments) const {
+  Command grader{arguments,
+                 environment,
+                 root(),
+                 {.seconds = 900, .memory_bytes = std::size_t{64} << 30, .tasks = 100'000}};
+  grader.arguments.insert(grader.arguments.begin(), installation_.grader());
+  return grader;
+}
+
 Workspace::Run Workspace::grader(const std::vector<std::string>& arguments) const {
   const ScratchFolder capture;
   const fs::path out = capture.path() / "out";
-  Command command{{"/bin/sh", "-c", R"(exec "$@" > "$0")", out, installation_.grader()},
-                  environment,
-                  root(),
-                  {.seconds = 900, .memory_bytes = std::size_t{64} << 30, .tasks = 100'000}};
-  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
-  const Outcome outcome = run(command);
+  Command captured = command(arguments);
+  captured.arguments.insert(captured.arguments.begin(),
+                            {"/bin/sh", "-c", R"(exec "$@" > "$0")", out});
+  const Outcome outcome = run(captured);
   if (outcome.ending != Outcome::Ending::exited) {
     throw std::runtime_error("the grader " + outcome.describe() + "\n" + outcome.output);
   }

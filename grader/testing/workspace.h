@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "check/installation.h"
+#include "sandbox/process.h"
 #include "support/json.h"
 
 namespace clinic {
@@ -28,6 +29,9 @@ class Workspace {
   static Workspace on_host();
 
   [[nodiscard]] Run grader(const std::vector<std::string>& arguments) const;
+
+  /// For a test that starts and stops the grader itself.
+  [[nodiscard]] Command command(const std::vector<std::string>& arguments) const;
 
   /// Runs `check LESSON --json` on this text as the learner's own file.
   [[nodiscard]] Run check(const std::string& lesson, const std::string& text) const;

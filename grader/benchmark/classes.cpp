@@ -1,0 +1,195 @@
+#include "benchmark/classes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "intake/archive.h"
+#include "score/statistics.h"
+#include "support/clock.h"
+#include "support/text.h"
+
+namespace clinic {
+namespace {
+
+/// A kind of submission, and what `grader check` made of one.
+struct Specimen {
+  std::string name;
+  std::string text;
+  std::size_t students = 0;
+  Json checked{};
+};
+
+/// The plain cure, followed by a kernel with this body and then this host code.
+std::string spoiled(const Lesson& lesson, const std::string& device_code,
+                    const std::string& host_code) {
+  return fmt::format(R"(#include "lesson.h"
+#define solve cure
+{}
+#undef solve
+__global__ void spoil() {{ {} }}
+void solve(const Args& args, cudaStream_t stream) {{
+  cure(args, stream);
+  spoil<<<1, 1, 0, stream>>>();
+  {}
+}}
+)",
+                     read_file(lesson.plain_cure()), device_code, host_code);
+}
+
+void deal(std::vector<Specimen>& specimens, const std::vector<fs::path>& files,
+          std::size_t students) {
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    specimens.push_back({files[i].filename(), read_file(files[i]), (students + i) / files.size()});
+  }
+}
+
+std::vector<Specimen> class_for(const Lesson& lesson, std::size_t students) {
+  const std::size_t broken = students / 5;
+  std::vector<Specimen> specimens{
+      {"typo", spoiled(lesson, "", "undeclared();"), broken / 4},
+      {"wild write", spoiled(lesson, "*(volatile int*)8 = 0;", ""), broken / 5},
+      {"host crash", spoiled(lesson, "", "*(volatile int*)8 = 0;"), broken / 10},
+      // It ends by itself after half a minute or so, whatever becomes of the grader.
+      {"hang",
+       spoiled(lesson, "for (const auto start = clock64(); clock64() - start < 5e10;) {}", ""),
+       broken / 20}};
+  std::size_t wrong = broken;
+  for (const Specimen& specimen : specimens) wrong -= specimen.students;
+  deal(specimens, lesson.wrong_kernels(), wrong);
+
+  std::vector<fs::path> right = lesson.variants();
+  right.insert(right.end(), {lesson.baseline(), lesson.reference()});
+  std::erase_if(
+      right, [&](const fs::path& file) { return source_for(lesson, read_file(file)).is_heavy(); });
+  deal(specimens, right, students - broken);
+  std::erase_if(specimens, [](const Specimen& specimen) { return specimen.students == 0; });
+  return specimens;
+}
+
+/// What checking each student in turn would take, from one of each kind.
+double time_the_loop(const Bench& bench, const Lesson& lesson, std::vector<Specimen>& specimens) {
+  double seconds = 0;
+  for (Specimen& specimen : specimens) {
+    const Stopwatch watch;
+    specimen.checked =
+        bench.workspace.check(lesson.id, specimen.text + "// The loop's sample.\n").result();
+    seconds += watch.seconds() * static_cast<double>(specimen.students);
+  }
+  return seconds;
+}
+
+void class_row(Bench& bench, const Lesson& lesson, std::size_t students) {
+  const ScratchFolder scratch;
+  bench.workspace.environment["XDG_CACHE_HOME"] = scratch.path() / "cache";
+  std::vector<Specimen> specimens = class_for(lesson, students);
+  std::map<std::string, const Specimen*> kinds;
+  for (const Specimen& specimen : specimens) {
+    for (std::size_t i = 0; i < specimen.students; ++i) {
+      const std::string id = std::to_string(kinds.size());
+      write_file(scratch.path() / "class" / id / lesson.file_name(),
+                 fmt::format("{}int student_{};\n", specimen.text, id));
+      kinds[id] = &specimen;
+    }
+  }
+  const Stopwatch watch;
+  const Workspace::Run outcome = bench.workspace.grader(
+      {"class", "grade", scratch.path() / "class", "--out", scratch.path() / "results", "--json"});
+  const double seconds = watch.seconds();
+  fmt::print(stderr, "{}", outcome.err);
+  const Json graded = outcome.json().at("students");
+  const double loop_seconds = time_the_loop(bench, lesson, specimens);
+
+  std::size_t agreeing = 0;
+  double widest = 0;
+  for (const Json& student : graded) {
+    const Json& mark = student.at("lessons").at(lesson.id);
+    const Specimen& kind = *kinds.at(student.at("id"));
+    const bool is_timed = mark.at("speedup").is_number() && kind.checked.at("speedup").is_number();
+    const double gap =
+        is_timed
+            ? std::abs((mark["speedup"].get<double>() / kind.checked["speedup"].get<double>()) - 1)
+            : 0;
+    const bool agrees = mark.at("status") == kind.checked.at("status");
+    if (!agrees || gap > 0.02) {
+      fmt::print(stderr, "{}: {} at {} in class, {} at {} alone\n", kind.name, dump(mark["status"]),
+                 dump(mark["speedup"]), dump(kind.checked["status"]),
+                 dump(kind.checked["speedup"]));
+    }
+    agreeing += agrees ? 1 : 0;
+    widest = std::max(widest, gap);
+  }
+  fmt::print("| {} | {} | {:.0f} s | {:.0f} s | {} | {} | {:.2f}% |\n", lesson.id, students,
+             seconds, loop_seconds, format_speedup(loop_seconds / seconds), agreeing, 100 * widest);
+}
+
+/// A Canvas zip in which a tenth are zipped repositories, and the rest packs and loose files.
+void write_download(const Bench& bench, std::size_t students, const fs::path& file) {
+  std::map<std::string, std::string> pack;
+  for (const Lesson& lesson : bench.course.lessons()) {
+    pack[fmt::format("lessons/{}/{}", lesson.id, lesson.file_name())] =
+        read_file(lesson.baseline());
+  }
+  std::map<std::string, std::string> repository;
+  for (const char* part : {"lessons", "solutions"}) {
+    for (const fs::directory_entry& entry :
+         fs::recursive_directory_iterator(bench.course.root() / part)) {
+      if (entry.is_regular_file())
+        repository[entry.path().lexically_relative(bench.course.root())] = read_file(entry);
+    }
+  }
+  for (int i = 0; i < 500; ++i) repository[fmt::format("build/{}.o", i)] = std::string(4096, 'x');
+
+  const Lesson& lesson = bench.course.lessons().front();
+  const std::string own = fmt::format("lessons/{}/{}", lesson.id, lesson.file_name());
+  std::map<std::string, std::string> download;
+  for (std::size_t i = 0; i < students; ++i) {
+    const std::string stem = fmt::format("sample_{}_{}_", 10'000 + i, 500'000 + i);
+    pack[own] = repository[own] =
+        fmt::format("{}int student_{};\n", read_file(lesson.plain_cure()), i);
+    if (i % 2 == 0) {
+      download[stem + "work.zip"] = zip_of(i % 10 == 0 ? repository : pack);
+    } else {
+      download[stem + lesson.file_name()] = pack[own];
+    }
+  }
+  write_file(file, zip_of(download));
+}
+
+}  // namespace
+
+void print_class_speed(Bench& bench, std::size_t students) {
+  print_header({"lesson", "students", "class grade", "loop over check", "gain",
+                "statuses that agree", "widest gap in speedup"});
+  for (const Lesson* lesson : bench.lessons) class_row(bench, *lesson, students);
+}
+
+void print_intake_speed(const Bench& bench) {
+  const auto time = find_program("time", folders_in("PATH"));
+  if (!time) throw std::runtime_error("This table needs GNU time, from the package of that name.");
+  print_header({"students", "download", "median of five", "against the first", "peak memory"});
+  std::optional<double> first;
+  for (const std::size_t students : {200U, 2000U}) {
+    const ScratchFolder scratch;
+    const fs::path file = scratch.path() / "submissions.zip";
+    write_download(bench, students, file);
+    Command command = bench.workspace.command({"class", "grade", file, "--dry-run", "--json"});
+    command.arguments.insert(command.arguments.begin(),
+                             {*time, "--format=%M", "--output", scratch.path() / "kilobytes"});
+    command.limits.output_bytes = std::size_t{1} << 30;
+    std::vector<double> seconds;
+    while (seconds.size() < 5) {
+      const Stopwatch watch;
+      const Outcome outcome = run(command);
+      seconds.push_back(watch.seconds());
+      if (!outcome.succeeded()) throw std::runtime_error(outcome.output);
+    }
+    first = first.value_or(median(seconds));
+    fmt::print("| {} | {} MB | {} | {} | {} MB |\n", students, fs::file_size(file) / 1'000'000,
+               format_seconds(median(seconds)), format_speedup(median(seconds) / *first),
+               std::stoul(read_file(scratch.path() / "kilobytes")) / 1000);
+  }
+}
+
+}  // namespace clinic
