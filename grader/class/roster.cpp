@@ -20,6 +20,10 @@ Headings id_headings() {
 
 Headings name_headings() { return {"name", "full name", "student", "student name"}; }
 
+Headings group_headings() {
+  return {"group", "group name", "team", "gruppe", "groupe", "grupo", "gruppo"};
+}
+
 bool is_participant(const std::string& cell) { return without_participant(cell) != cell; }
 
 /// The row with the most known headings. A Moodle worksheet in another language has none, and
@@ -95,8 +99,7 @@ class Enrolment {
     Handin student;
     student.id = id;
     student.name = name_in(row);
-    student.group =
-        cell(row, {"group", "group name", "team", "gruppe", "groupe", "grupo", "gruppo"});
+    student.group = cell(row, group_headings());
     if (id.empty()) {
       if (student.name.empty() || letters_of(student.name) == "pointspossible") return;
       return download_->problems.push_back(fmt::format(
@@ -117,11 +120,11 @@ class Enrolment {
 
   /// Gives it to its owners, and says whether there are any.
   bool credit(const Handin& handin) {
-    // The name goes first, since a Moodle group's id may equal some participant's.
+    std::string key = id_key(handin.id);
+    if (!listed_.contains(key)) key = by_email_[lower_case(handin.email)];
+    // In Moodle the name goes first, since a group's id may equal some participant's.
     std::string group = letters_of(handin.name);
-    if (!groups_.contains(group)) {
-      std::string key = id_key(handin.id);
-      if (!listed_.contains(key)) key = by_email_[lower_case(handin.email)];
+    if (!groups_.contains(group) || (listed_.contains(key) && download_->layout != "moodle")) {
       // Two ids that differ only in case or zeros are still two people.
       if (!listed_.contains(key) || !claimed_.insert(key).second) return false;
       Handin& owner = listed_[key];
@@ -190,7 +193,7 @@ std::size_t id_column(const Table& table, const std::set<std::string>& keys) {
   if (is_worksheet) return 0;
   std::size_t best = table.column(id_headings()).value_or(0);
   for (std::size_t column = 0; column < table.header.size(); ++column) {
-    if (matches(column) > matches(best)) best = column;
+    if (column != table.column(group_headings()) && matches(column) > matches(best)) best = column;
   }
   return best;
 }

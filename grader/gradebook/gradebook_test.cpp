@@ -119,6 +119,17 @@ TEST_F(Exporting, AMoodleGroupsGradeReachesEveryMember) {
   EXPECT_EQ(room.student("32")["total"], 9);
 }
 
+TEST_F(Exporting, AFolderIsAStudentsBeforeItIsAGroups) {
+  room.hand_in({{"1/scale.cu", "first"}, {"blue/scale.cu", "second"}, {"green/scale.cu", "third"}});
+  save("roster.csv", "id,name,group\n1,Ada,\n2,Ben,1\n3,Cy,Blue\n4,Di,Blue\n5,Eve,Green\n");
+  const Json students =
+      room.grade({"--roster", "roster.csv", "--dry-run", "--json"}).json()["students"];
+  std::vector<std::string> files;
+  for (const Json& student : students) files.push_back(student["files"].value("01-scale", ""));
+  EXPECT_THAT(files, testing::ElementsAre("1/scale.cu", "", "blue/scale.cu", "blue/scale.cu",
+                                          "green/scale.cu"));
+}
+
 TEST_F(Exporting, LatenessIsCountedInStartedDaysAfterAnyExtension) {
   const auto attempt = [&](const char* who, const char* time) {
     room.hand_in({{fmt::format("HW_{}_attempt_2026-03-{}_scale.cu", who, time), cured}});
