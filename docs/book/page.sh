@@ -14,6 +14,7 @@ case $file in
   *) label= ;;
 esac
 # Doxygen links to pages but not to their headings, and has no language named "text".
+# shellcheck disable=SC2016 # The backticks are Markdown's.
 sed -E -e "1s/\$/$label/" -e 's/(\.md)#[a-z0-9-]+\)/\1)/g' -e 's/^```(text|sh)$/```{.unparsed}/' \
   -e 's/\]\((lessons|solutions)\)/](@ref \1)/' -e 's/\[([^]]*)\]\(LICENSE\)/\1/' "$file"
 
