@@ -100,7 +100,8 @@ class Enrolment {
     student.id = id;
     student.name = name_in(row);
     student.group = cell(row, group_headings());
-    if (id.empty()) {
+    const bool is_footer = student.name.empty() && letters_of(id) == "total";
+    if (letters_of(id).empty() || is_footer) {
       if (student.name.empty() || letters_of(student.name) == "pointspossible") return;
       return download_->problems.push_back(fmt::format(
           "{} has no id in {}, and is left out.", student.name, roster_->file.filename().string()));

@@ -78,6 +78,7 @@ TEST_F(SmallCourse, NamesTheLineAndCauseOfABadSetting) {
   EXPECT_THAT(complaint_about("title: x\npoints: 5\n"), EndsWith("threshold is missing"));
   EXPECT_THAT(complaint_about(""), EndsWith("title is missing"));
   EXPECT_THAT(complaint_about("FMA"), EndsWith("expected lines of `name: value`"));
+  EXPECT_THAT(complaint_about("title: x\n\tpoints: 5\n"), testing::HasSubstr("no tabs"));
 }
 
 TEST_F(SmallCourse, RefusesTwoLessonsWithOneNumber) {

@@ -119,6 +119,16 @@ TEST_F(Exporting, AMoodleGroupsGradeReachesEveryMember) {
   EXPECT_EQ(room.student("32")["total"], 9);
 }
 
+TEST_F(Exporting, AMoodleWorksheetMayHaveBeenRearranged) {
+  room.hand_in({{"Ada Sample_31_assignsubmission_file/scale.cu", cured}});
+  save("sheet.csv",
+       "Identifier,Full name,Maximum Grade,Grade,ID number\n"
+       "Participant 31,Ada Sample,50,,7001\nTotal,,50,,\n");
+  EXPECT_EQ(room.grade({"--moodle", "sheet.csv", "--roster", "sheet.csv"}).exit, 0);
+  EXPECT_THAT(lines_of(room.output("moodle.csv")),
+              testing::ElementsAre(testing::_, "Participant 31,Ada Sample,50,50,7001"));
+}
+
 TEST_F(Exporting, AFolderIsAStudentsBeforeItIsAGroups) {
   room.hand_in({{"1/scale.cu", "first"}, {"blue/scale.cu", "second"}, {"green/scale.cu", "third"}});
   save("roster.csv", "id,name,group\n1,Ada,\n2,Ben,1\n3,Cy,Blue\n4,Di,Blue\n5,Eve,Green\n");

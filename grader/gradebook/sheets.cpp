@@ -181,7 +181,9 @@ Sheet canvas_sheet(const Gradebook& book, const ClassOptions& options) {
 Sheet moodle_sheet(const Gradebook& book, const ClassOptions& options) {
   const Table table = read_roster(options.moodle);
   const auto column = table.column({options.column.empty() ? "Grade" : options.column});
-  if (!column || *column + 1 == table.header.size()) {
+  // In other languages the maximum is known only by its place.
+  const std::size_t maximum = table.column({"Maximum Grade"}).value_or(column.value_or(0) + 1);
+  if (!column || maximum == table.header.size()) {
     throw InputError(
         fmt::format("{} should be Moodle's grading worksheet, with the grade's column and then its "
                     "maximum's. Name the first with --column:\n  {}",
@@ -193,7 +195,7 @@ Sheet moodle_sheet(const Gradebook& book, const ClassOptions& options) {
   for (const Row& row : table.rows) {
     const Grade* grade = pairing.grade_of(row);
     if (grade == nullptr || !grade->total()) continue;
-    const std::string& top = row[*column + 1];
+    const std::string& top = row[maximum];
     Row cells = as_text(row);
     cells[*column] = scaled_total(book, *grade, top_grade_in(table, top));
     // Moodle reads numbers in the language in which it wrote them.

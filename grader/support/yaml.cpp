@@ -51,7 +51,12 @@ void read_settings(const fs::path& file, const std::function<void(const Setting&
     }
   } catch (const YAML::Exception& error) {
     const std::string line = error.mark.is_null() ? "" : fmt::format(":{}", error.mark.line + 1);
-    throw InputError(fmt::format("{}{}: {}", file.string(), line, error.msg));
+    const char* advice =
+        dynamic_cast<const YAML::ParserException*>(&error) == nullptr
+            ? ""
+            : ". The file is not YAML here or just above: indent with plain spaces and no tabs, "
+              "put one after each name's colon, and quote text that holds a colon.";
+    throw InputError(fmt::format("{}{}: {}{}", file.string(), line, error.msg, advice));
   }
 }
 
