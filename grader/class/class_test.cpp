@@ -108,6 +108,7 @@ TEST_F(ClassGrading, WhatStaysInconclusiveIsListedAndNeverZero) {
   const Workspace::Run outcome = room.grade();
   EXPECT_EQ(outcome.exit, 3);
   EXPECT_THAT(outcome.out, HasSubstr("ada has no grade for 01-scale (inconclusive)"));
+  EXPECT_THAT(outcome.out, HasSubstr("0 of 0 passed"));
   EXPECT_EQ(room.gradings(), 3);
   EXPECT_EQ(room.student("ada")["total"], nullptr);
   EXPECT_THAT(room.output("grades.csv"), HasSubstr("ada,ada,,no,,10,,inconclusive,"));

@@ -45,7 +45,7 @@ std::string histogram(const std::vector<double>& shares) {
                           95 - height, counts.at(i));
   }
   return fmt::format(
-      R"(<svg viewBox="0 0 440 124" role="img" aria-label="Students by score"><path class="grid" d="M0 100H440"/>{}</svg><p class="faint">Students by score, from each per cent up. {}</p>)",
+      R"(<svg viewBox="0 0 440 124" role="img" aria-label="Students by score"><path class="grid" d="M0 100H440"/>{}</svg><p class="faint">Students by score, in steps of 10%. {}</p>)",
       bars, shares.empty() ? "" : fmt::format("The median is {:.0f}%.", 100 * median(shares)));
 }
 
@@ -160,12 +160,12 @@ LessonTally LessonTally::of(const Gradebook& book, std::size_t lesson) {
   std::map<std::string, std::size_t> failures;
   for (const Grade& grade : book.grades) {
     const Mark& mark = grade.marks[lesson];
-    if (grade.excused) continue;
+    if (grade.excused || !mark.score) continue;
     ++tally.students;
-    if (mark.score && mark.weight > 0) tally.shares.push_back(*mark.score / mark.weight);
+    if (mark.weight > 0) tally.shares.push_back(*mark.score / mark.weight);
     if (mark.status == "passed") {
       ++tally.passed;
-    } else if (mark.result && mark.score && ++failures[mark.status] > tally.commonest_count) {
+    } else if (mark.result && ++failures[mark.status] > tally.commonest_count) {
       tally.commonest_failure = mark.status;
       tally.commonest_count = failures[mark.status];
     }

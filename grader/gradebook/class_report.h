@@ -7,11 +7,11 @@
 
 namespace clinic {
 
-/// How one lesson went for the class, less those who are excused.
+/// How one lesson went for the class, less those who are excused or have no score yet.
 struct LessonTally {
   std::size_t students = 0;
   std::size_t passed = 0;
-  std::vector<double> shares;     ///< Of the weight, for each student who has a score.
+  std::vector<double> shares;     ///< Of the weight, for each student.
   std::string commonest_failure;  ///< A status; empty if nothing that was handed in failed.
   std::size_t commonest_count = 0;
 
