@@ -20,7 +20,8 @@ Workspace::Workspace(Installation installation, const fs::path& course, bool moc
   if (mock_sanitizer) {
     use_mock_sanitizer("working");
   } else {
-    environment.merge(inherit({"CUDA_VISIBLE_DEVICES"}));
+    environment.merge(
+        inherit({"CUDA_VISIBLE_DEVICES", "KERNEL_CLINIC_SANITIZER", "KERNEL_CLINIC_NCU"}));
   }
 }
 
