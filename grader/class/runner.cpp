@@ -101,7 +101,7 @@ class ClassRun {
   /// Fills the cache, before any timing that busy cores could disturb.
   void compile(std::vector<Task*> tasks) {
     // The slow ones go first, so that the other cores are not left waiting for them at the end.
-    std::ranges::stable_partition(
+    std::ranges::partition(
         tasks, [](const Task* task) { return source_for(*task->lesson, task->source).is_heavy(); });
     begin_phase("compiled", tasks.size());
     parallel_for(tasks.size(), [&](std::size_t i) {

@@ -33,7 +33,7 @@ std::string next_step(const Context& context, const Lesson& lesson, const Result
   if (result.status == Status::grader_error) return fmt::format("Next: run {} doctor.", command);
   if (result.status == Status::inconclusive) return "Next: run this again.";
   if (result.status != Status::passed) {
-    const std::string edit =
+    std::string edit =
         fmt::format("Next: read {}, and edit {}.", shown_path(lesson.folder / "README.md"),
                     shown_path(lesson.learner_file()));
     if (context.style.watching) return edit;

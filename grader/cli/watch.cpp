@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <memory>
+#include <utility>
 
 #include "check/check.h"
 #include "cli/commands.h"

@@ -41,7 +41,7 @@ Calibration Calibration::of(const Lesson& lesson, const Timing& timing) {
 
 std::optional<Calibration> Calibration::find(const Lesson& lesson, const std::string& gpu) {
   const fs::path file = calibration_file(lesson, gpu);
-  const Calibration found = calibrations_in(file).lessons[lesson.id];
+  Calibration found = calibrations_in(file).lessons[lesson.id];
   if (found.problem_hash != lesson.problem_hash()) return std::nullopt;
   for (const auto& [name, speedup] : found.speedups) {
     if (speedup <= 0) throw InputError(file.string() + " is damaged: a speedup is not above 0.");

@@ -133,7 +133,7 @@ TEST(NcuOutput, ThatIsDamagedGivesAProfileOrAnError) {
   for (int trial = 0; trial < 200; ++trial) {
     NcuPages pages = whole;
     std::string& page = trial % 2 == 0 ? pages.raw : pages.source;
-    page.resize(random() % page.size() + 1);
+    page.resize((random() % page.size()) + 1);
     for (int i = 0; i < 20; ++i) page[random() % page.size()] = "\",\n@9"[random() % 5];
     try {
       const Profile profile = parse_profile(pages, "bank_conflicts.cu");

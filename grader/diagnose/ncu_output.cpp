@@ -40,8 +40,8 @@ std::optional<double> number_in(const std::string& field) {
 /// Empty where there is no such column: a kernel with no shared memory has none for it.
 std::string field(const Fields& header, const Fields& row, std::string_view column) {
   // From the right, since the source page has two columns named "Source".
-  const auto place =
-      static_cast<std::size_t>(header.rend() - std::find(header.rbegin(), header.rend(), column));
+  const auto last = std::ranges::find(header.rbegin(), header.rend(), column);
+  const auto place = static_cast<std::size_t>(header.rend() - last);
   return place > 0 && place <= row.size() ? row[place - 1] : "";
 }
 

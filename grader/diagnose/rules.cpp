@@ -50,14 +50,15 @@ Diagnosis diagnose(const Profile& profile) {
   Diagnosis diagnosis;
   const auto apply = [&](Rule rule) {
     if (Finding found = rule(profile); found.weight >= kLeastWeight) {
-      diagnosis.findings.push_back(std::move(found));
+      const auto place = std::ranges::upper_bound(diagnosis.findings, found.weight, std::greater(),
+                                                  &Finding::weight);
+      diagnosis.findings.insert(place, std::move(found));
     }
   };
   for (const auto& rules : {memory_rules(), arithmetic_rules(), parallelism_rules()}) {
     std::ranges::for_each(rules, apply);
   }
   if (diagnosis.findings.empty()) apply(memory_latency);
-  std::ranges::stable_sort(diagnosis.findings, std::greater(), &Finding::weight);
 
   if (const Load busiest = profile.busiest_unit();
       diagnosis.findings.empty() && busiest.busy >= kUnitLimit) {

@@ -101,12 +101,13 @@ std::vector<Finding> signs_in(const Listing& listing) {
   }
 
   // A sine has a local array and some double precision of its own, only for huge angles.
-  const auto sines = std::ranges::find(kSigns, std::string_view("special_functions"), &Sign::name);
+  const auto sines = static_cast<std::size_t>(
+      std::ranges::find(kSigns, std::string_view("special_functions"), &Sign::name) -
+      kSigns.begin());
   for (std::size_t i = 0; i < kSigns.size(); ++i) {
     const std::string_view name = kSigns.at(i).name;
     if (name != "local_memory" && name != "double_precision") continue;
-    for (const auto& [line, count] : sightings.at(static_cast<std::size_t>(sines - kSigns.begin())))
-      sightings.at(i).erase(line);
+    for (const auto& [line, count] : sightings.at(sines)) sightings.at(i).erase(line);
   }
 
   std::vector<Finding> findings;

@@ -44,14 +44,11 @@ std::vector<WeightedLesson> lessons_handed_in(const Course& course, Download& do
   std::map<std::string, std::size_t> workers;
   for (const Handin& handin : download.handins) {
     for (const auto& [lesson, files] : handin.candidates) {
-      workers[lesson] +=
-          std::ranges::any_of(files,
-                              [&](const HandedFile& file) {
-                                return !is_starter(file) ||
-                                       file.path.find("lessons/" + lesson) == std::string::npos;
-                              })
-              ? 1U
-              : 0U;
+      const std::string own_folder = "lessons/" + lesson;
+      const auto is_work = [&](const HandedFile& file) {
+        return !is_starter(file) || file.path.find(own_folder) == std::string::npos;
+      };
+      workers[lesson] += std::ranges::any_of(files, is_work) ? 1U : 0U;
     }
   }
   const bool has_anyone_worked =

@@ -280,9 +280,10 @@ TEST(Csv, ReadsBackWhateverItWrites) {
   std::string csv = csv_line({"id", "name", "more"});
   for (Row& row : rows) {
     for (std::string& cell : row) {
+      cell = "<";
       for (auto length = random() % 6; length > 0; --length)
         cell += std::string_view("a,;\t\"\n ").at(random() % 7);
-      cell = "<" + cell + ">";
+      cell += '>';
     }
     csv += csv_line(row);
   }

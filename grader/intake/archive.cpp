@@ -30,7 +30,7 @@ class Utf8Names {
 
  private:
   static locale_t utf8() {
-    static const auto made = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    static auto* const made = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
     return made;
   }
   locale_t before_;

@@ -70,11 +70,11 @@ class Outline {
 
 class DownloadReader {
  public:
-  DownloadReader(const fs::path& path, SourceStore& store, const std::vector<fs::path>& ours)
-      : path_(path), store_(&store) {
+  DownloadReader(const fs::path& download, SourceStore& store, const std::vector<fs::path>& ours)
+      : path_(download), store_(&store) {
     for (const fs::path& own : ours) {
-      if (fs::is_directory(path) && is_inside(own, path))
-        ours_.insert(fs::relative(fs::absolute(own), path));
+      if (fs::is_directory(download) && is_inside(own, download))
+        ours_.insert(fs::relative(fs::absolute(own), download));
     }
   }
 

@@ -101,7 +101,8 @@ const Lesson* Matcher::lesson_named_in(const std::string& file_name) const {
   for (std::size_t first = 0; first < runs.size(); ++first) {
     std::string letters;
     for (std::size_t last = first; last < runs.size(); ++last) {
-      if (by_letters_.contains(letters += runs[last])) names.insert(letters);
+      letters += runs[last];
+      if (by_letters_.contains(letters)) names.insert(letters);
     }
   }
   if (names.empty()) return nullptr;

@@ -15,6 +15,7 @@ class SourceStore {
   [[nodiscard]] fs::path file(const std::string& hash) const { return folder_ / (hash + ".cu"); }
 
   /// Returns the hash. A copy that has been damaged is mended.
+  // NOLINTNEXTLINE(readability-make-member-function-const): it changes the store.
   std::string put(const std::string& text, bool durable = false) {
     std::string hash = sha256(text);
     if (!fs::exists(file(hash)) || read_file(file(hash)) != text)

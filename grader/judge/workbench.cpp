@@ -1,5 +1,7 @@
 #include "judge/workbench.h"
 
+#include <utility>
+
 #include "protocol/remote_device.h"
 #include "support/files.h"
 

@@ -20,9 +20,9 @@ struct Chapter {
   std::vector<Attempt> attempts;
 
   [[nodiscard]] const Attempt* last_timed() const {
-    const auto found = std::find_if(attempts.rbegin(), attempts.rend(), [](const Attempt& each) {
-      return each.speedup && each.timing;
-    });
+    const auto found =
+        std::ranges::find_if(attempts.rbegin(), attempts.rend(),
+                             [](const Attempt& each) { return each.speedup && each.timing; });
     return found == attempts.rend() ? nullptr : &*found;
   }
 

@@ -2,6 +2,7 @@
 #include <array>
 #include <bitset>
 #include <numbers>
+#include <utility>
 
 #include "judge/lesson_test.h"
 #include "lesson.h"

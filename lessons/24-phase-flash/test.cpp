@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <numbers>
+#include <utility>
 
 #include "judge/lesson_test.h"
 #include "lesson.h"
