@@ -154,7 +154,8 @@ add_library(clinic_serving STATIC worker/modules.cpp worker/serve.cpp worker/tra
 target_link_libraries(clinic_serving PUBLIC clinic_headers ${CMAKE_DL_LIBS} PRIVATE clinic_channel)
 
 set(cupti_places "${CUDAToolkit_BIN_DIR}/../extras/CUPTI" "${CUDAToolkit_LIBRARY_DIR}/..")
-find_path(CLINIC_CUPTI_INCLUDE cupti.h HINTS ${cupti_places} PATH_SUFFIXES include REQUIRED)
+find_path(CLINIC_CUPTI_INCLUDE cupti.h HINTS ${cupti_places} ${CUDAToolkit_INCLUDE_DIRS}
+          PATH_SUFFIXES include REQUIRED)
 find_library(CLINIC_CUPTI cupti HINTS ${cupti_places} PATH_SUFFIXES lib64 lib REQUIRED)
 clinic_nvcc("${CMAKE_CURRENT_SOURCE_DIR}/worker/kernels.cu" "${CMAKE_CURRENT_BINARY_DIR}/kernels.o"
             -arch=all-major "-I${CMAKE_CURRENT_SOURCE_DIR}")

@@ -1,7 +1,7 @@
 // Measures the references and the grader on this machine's GPU, and prints docs/references.md and
 // the tables of docs/measurements.md. Run it in the project's root folder.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>

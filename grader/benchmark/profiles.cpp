@@ -1,6 +1,6 @@
 #include "benchmark/profiles.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "diagnose/profiler.h"
 #include "diagnose/rules.h"

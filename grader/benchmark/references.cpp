@@ -1,6 +1,6 @@
 #include "benchmark/references.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,7 +1,7 @@
 // The main() of every lesson's judge. The grader talks to it; people and ctest run it as they would
 // any GoogleTest program, and it then tests the reference.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/check.h"
 #include "check/gpu_turn.h"

@@ -1,6 +1,6 @@
 #include "check/judge_process.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace clinic {
 namespace {

@@ -1,6 +1,6 @@
 #include "check/sanitizers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

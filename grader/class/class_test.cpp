@@ -1,7 +1,7 @@
 // Running a class on the host worker: what is graded, how often, and under which guards.
 
 #include <arpa/inet.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 #include "class/preflight.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/check.h"
 #include "support/parallel.h"

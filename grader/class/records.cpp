@@ -1,6 +1,6 @@
 #include "class/records.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 #include <set>

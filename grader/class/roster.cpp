@@ -1,6 +1,6 @@
 #include "class/roster.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "class/slurm.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // The `class` verbs for an appeal, which change nothing: show and replay.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

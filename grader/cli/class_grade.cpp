@@ -1,6 +1,6 @@
 // The `class` verbs that make grades: grade, regrade, export and shard.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

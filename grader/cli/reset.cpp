@@ -1,9 +1,9 @@
-#include <fmt/chrono.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/commands.h"
 #include "support/hash.h"
 #include "support/json.h"
+#include "support/text.h"
 
 namespace clinic {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 fs::path back_up(const Course& course, const Lesson& lesson, const std::string& text) {
   const fs::path backup =
       course.state_folder() / "backups" / lesson.id /
-      fmt::format("{:%Y-%m-%d-%H%M%S}-{}.cu", fmt::localtime(std::time(nullptr)),
+      fmt::format("{}-{}.cu", format_local_time(std::time(nullptr), "%Y-%m-%d-%H%M%S"),
                   sha256(text).substr(0, 8));
   write_file(backup, text, /*durable=*/true);
   return backup;

@@ -1,6 +1,6 @@
 #include "compile/toolkit.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "course/lesson.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <regex>
 #include <set>

@@ -1,6 +1,6 @@
 #include "course/scaffold.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 

@@ -1,6 +1,6 @@
 // Faults in which instructions a kernel executes.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

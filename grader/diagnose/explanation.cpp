@@ -1,6 +1,6 @@
 #include "diagnose/explanation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

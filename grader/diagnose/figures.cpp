@@ -1,6 +1,6 @@
 #include "diagnose/figures.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

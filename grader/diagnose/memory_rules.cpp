@@ -1,6 +1,6 @@
 // Faults in how a kernel uses global, shared, local, constant and texture memory.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

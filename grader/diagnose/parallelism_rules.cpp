@@ -1,6 +1,6 @@
 // Faults that leave the card with too little to do at once.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

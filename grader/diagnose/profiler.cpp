@@ -1,6 +1,6 @@
 #include "diagnose/profiler.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "check/check.h"

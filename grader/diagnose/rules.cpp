@@ -1,6 +1,6 @@
 #include "diagnose/rules.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

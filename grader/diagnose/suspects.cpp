@@ -1,6 +1,6 @@
 #include "diagnose/suspects.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <regex>

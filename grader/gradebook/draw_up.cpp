@@ -1,6 +1,6 @@
 // From what was handed in to the one file that each student is graded on in each lesson.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "gradebook/feedback.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/verdict_text.h"
 #include "support/text.h"

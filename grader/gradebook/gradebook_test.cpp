@@ -1,6 +1,6 @@
 // From results and the instructor's files to what is exported.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

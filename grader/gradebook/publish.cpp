@@ -1,6 +1,6 @@
 #include "gradebook/publish.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "gradebook/summary.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

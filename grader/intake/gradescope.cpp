@@ -1,6 +1,6 @@
 // Gradescope: `submission_<id>/` folders, and `submission_metadata.yml` to say whose they are.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
 
 #include <fstream>

@@ -1,7 +1,7 @@
 #include "intake/moment.h"
 
 #include <fmt/chrono.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <regex>

@@ -1,6 +1,6 @@
 #include "intake/parcel.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "compile/compiler.h"
 #include "support/text.h"

@@ -1,6 +1,6 @@
 #include "judge/cases.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "judge/lesson_test.h"
 #include "protocol/remote_device.h"

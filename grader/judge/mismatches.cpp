@@ -1,6 +1,6 @@
 #include "judge/mismatches.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "judge/race.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "judge/serve_grader.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

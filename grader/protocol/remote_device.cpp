@@ -1,6 +1,6 @@
 #include "protocol/remote_device.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "protocol/messages.h"
 

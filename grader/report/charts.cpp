@@ -1,7 +1,6 @@
 #include "report/charts.h"
 
-#include <fmt/chrono.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -74,7 +73,7 @@ std::string svg(double height, const char* description, const std::string& shape
 }
 
 std::string when(const Attempt& attempt) {
-  return fmt::format("{:%d %b %H:%M}", fmt::localtime(static_cast<std::time_t>(attempt.unix_time)));
+  return format_local_time(attempt.unix_time, "%d %b %H:%M");
 }
 
 double intensity_of(const Attempt& attempt) {

@@ -1,6 +1,6 @@
 #include "report/verdict_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <cmath>

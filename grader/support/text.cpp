@@ -1,9 +1,10 @@
 #include "support/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
+#include <iomanip>
 #include <sstream>
 
 #include "support/hash.h"
@@ -150,6 +151,12 @@ std::string format_seconds(double seconds) {
   if (seconds < 0.9995e-3) return three_digits(seconds * 1e6) + " us";
   if (seconds < 0.9995) return three_digits(seconds * 1e3) + " ms";
   return three_digits(seconds) + " s";
+}
+
+std::string format_local_time(std::time_t time, const char* pattern) {
+  std::tm parts{};
+  ::localtime_r(&time, &parts);
+  return (std::ostringstream() << std::put_time(&parts, pattern)).str();
 }
 
 std::string format_speedup(double speedup) { return three_digits(speedup) + "x"; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <ctime>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,6 +44,9 @@ std::string counted(std::size_t count, std::string_view noun);
 
 /// Three significant digits in the handiest unit: "87.1 us", "1.21 ms".
 std::string format_seconds(double seconds);
+
+/// By this machine's clock, with a pattern as for strftime.
+std::string format_local_time(std::time_t time, const char* pattern);
 
 /// "1.45x", "17.2x", "512x".
 std::string format_speedup(double speedup);
