@@ -5,6 +5,9 @@ install(CODE "
   set(own_library [[$<TARGET_FILE_NAME:clinic>]])
   set(destination [[${CLINIC_LIBRARIES}]])")
 install(CODE [[
+  if(POLICY CMP0207)
+    cmake_policy(SET CMP0207 NEW)
+  endif()
   file(GET_RUNTIME_DEPENDENCIES
     EXECUTABLES ${programs}
     RESOLVED_DEPENDENCIES_VAR libraries

@@ -80,10 +80,7 @@ if(gtest_kind STREQUAL "SHARED_LIBRARY")
 endif()
 target_include_directories(clinic SYSTEM
   INTERFACE $<TARGET_PROPERTY:GTest::gmock,INTERFACE_INCLUDE_DIRECTORIES>)
-set_target_properties(clinic PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CLINIC_LIBRARIES}"
-  INSTALL_RPATH "$ORIGIN")
-install(TARGETS clinic LIBRARY DESTINATION "${CLINIC_LIBRARIES}")
+clinic_place(clinic "${CLINIC_LIBRARIES}")
 
 add_library(clinic_judge_main OBJECT check/judge_main.cpp)
 target_link_libraries(clinic_judge_main PUBLIC clinic)
