@@ -4,6 +4,7 @@
 #include <archive_entry.h>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -133,9 +134,12 @@ Member member_on_disk(const fs::path& top, const fs::path& path) {
   const fs::file_status status = fs::symlink_status(path);
   Member member{.path = member_path(path.lexically_relative(top).string()),
                 .kind = Member::Kind::link};
-  if (fs::is_directory(status)) member.kind = Member::Kind::folder;
-  if (!fs::is_regular_file(status)) return member;
-  member.kind = Member::Kind::file;
+  const bool is_folder = fs::is_directory(status);
+  if (!is_folder && !fs::is_regular_file(status)) return member;
+  member.kind = is_folder ? Member::Kind::folder : Member::Kind::file;
+  if (::faccessat(AT_FDCWD, path.c_str(), is_folder ? R_OK | X_OK : R_OK, AT_EACCESS) != 0)
+    member.locked = {errno, std::generic_category()};
+  if (is_folder) return member;
   member.bytes = fs::file_size(path);
   member.read = [path](std::size_t most_bytes) { return read_file(path, most_bytes); };
   member.as_file = [path](const fs::path&) { return path; };
@@ -148,7 +152,8 @@ void walk_folder(const fs::path& top, const Visitor& visit) {
     folders.pop_back();
     for (const fs::path& path : entries) {
       const Member member = member_on_disk(top, path);
-      if (visit(member) && member.kind == Member::Kind::folder) folders.push_back(path);
+      if (visit(member) && member.kind == Member::Kind::folder && !member.locked)
+        folders.push_back(path);
     }
   }
 }

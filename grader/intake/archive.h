@@ -5,6 +5,7 @@
 #include <map>
 #include <stdexcept>
 #include <string>
+#include <system_error>
 
 #include "support/files.h"
 
@@ -22,6 +23,7 @@ struct Member {
   std::string path;  ///< Valid UTF-8, with `/` between its parts.
   Kind kind = Kind::file;
   std::uintmax_t bytes = 0;  ///< As the archive declares it.
+  std::error_code locked{};  ///< Why an entry on disk cannot be opened, if it cannot.
   std::function<std::string(std::size_t most_bytes)> read{};
   /// Its contents on disk: in place if they are there already, else at `spare`.
   std::function<fs::path(const fs::path& spare)> as_file{};

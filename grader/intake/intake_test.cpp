@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <random>
 
@@ -225,6 +226,36 @@ TEST_F(Intake, LinksAndClimbingPathsAreNeverFollowed) {
   }
   EXPECT_EQ(file_of("fine"), "fine/coalescing.cu");
   EXPECT_FALSE(fs::exists(room.path("coalescing.cu")));
+}
+
+TEST_F(Intake, WhatCannotBeOpenedRefusesThatStudentAlone) {
+  room.hand_in({{"fine/coalescing.cu", "a"},
+                {"fine/notes.md", ""},
+                {"fine/build/main.o", ""},
+                {"file/coalescing.cu", "b"},
+                {"folder/coalescing.cu", "c"},
+                {"inner/lessons/02-coalescing/coalescing.cu", "d"},
+                {"listed/coalescing.cu", "e"},
+                {"zipped.zip", zip_of({{"coalescing.cu", "f"}})}});
+  shell(R"(cd download; chmod 400 listed
+           chmod 0 fine/notes.md fine/build file/coalescing.cu folder inner/lessons zipped.zip)");
+  // Root may open anything, unless it gives that up.
+  const std::string as_a_user =
+      ::geteuid() == 0 ? "setpriv --bounding-set=-dac_override,-dac_read_search" : "";
+  Command command = room.workspace.command({"class", "grade", "download", "--dry-run", "--json"});
+  command.arguments.insert(command.arguments.begin(),
+                           {"/bin/sh", "-c", as_a_user + R"( "$@" > listing.json)", "sh"});
+  const Outcome outcome = run(command);
+  shell("chmod -R u+rwX download");
+
+  ASSERT_TRUE(outcome.succeeded()) << outcome.output;
+  listing = Json::parse(read_file(room.path("listing.json")));
+  for (const char* id : {"file", "folder", "inner", "listed", "zipped"}) {
+    EXPECT_EQ(student(id)["refused"], Json({"02-coalescing"})) << id;
+  }
+  EXPECT_EQ(file_of("fine"), "fine/coalescing.cu");
+  EXPECT_THAT(student("fine")["refused"], IsEmpty());
+  EXPECT_THAT(problems(), Contains(HasSubstr("folder cannot be opened: Permission denied")));
 }
 
 TEST_F(Intake, ALimitRefusesThatStudentAlone) {

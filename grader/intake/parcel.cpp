@@ -69,10 +69,13 @@ bool Parcel::take(const Member& member, const Place& place) {
       return false;
     }
   }
-  if (is_folder) return true;
+  if (is_folder && !member.locked) return true;
 
-  const bool is_wanted = !is_litter(name) && (is_kernel_name(name) || is_archive_name(name));
-  if (is_wanted && member.escapes()) {
+  const bool is_wanted =
+      is_folder || (!is_litter(name) && (is_kernel_name(name) || is_archive_name(name)));
+  if (is_wanted && member.locked) {
+    refuse(place, "cannot be opened: " + member.locked.message());
+  } else if (is_wanted && member.escapes()) {
     refuse(place, "points outside its archive, and such paths are never followed");
   } else if (member.kind == Member::Kind::link &&
              (is_wanted || name.empty() ||
