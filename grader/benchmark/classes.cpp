@@ -98,8 +98,8 @@ void class_row(Bench& bench, const Lesson& lesson, std::size_t students) {
       {"class", "grade", scratch.path() / "class", "--out", scratch.path() / "results", "--json"});
   const double seconds = watch.seconds();
   fmt::print(stderr, "{}", outcome.err);
-  if (!outcome.json().contains("students")) throw std::runtime_error("The class was not graded.");
-  const Json graded = outcome.json().at("students");
+  const Json graded = outcome.json().value("students", Json());
+  if (graded.is_null()) throw std::runtime_error("The class was not graded.");
   const double loop_seconds = time_the_loop(bench, lesson, specimens);
 
   std::size_t agreeing = 0;
