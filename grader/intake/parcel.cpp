@@ -32,6 +32,10 @@ std::optional<std::size_t> tail_passed_over(const std::string& own_path, bool is
   return std::nullopt;
 }
 
+bool may_hold_a_kernel(const std::string& name) {
+  return !is_litter(name) && (is_kernel_name(name) || is_archive_name(name));
+}
+
 /// The folder under which an ignored file is listed: its own, or the course's folder that it is in.
 std::string heading_for(const std::string& path) {
   std::size_t end = path.rfind('/');
@@ -71,8 +75,7 @@ bool Parcel::take(const Member& member, const Place& place) {
   }
   if (is_folder && !member.locked) return true;
 
-  const bool is_wanted =
-      is_folder || (!is_litter(name) && (is_kernel_name(name) || is_archive_name(name)));
+  const bool is_wanted = is_folder || may_hold_a_kernel(name);
   if (is_wanted && member.locked) {
     refuse(place, "cannot be opened: " + member.locked.message());
   } else if (is_wanted && member.escapes()) {

@@ -25,6 +25,7 @@ Trial* running_trial = nullptr;
 
 /// Makes the lesson's own assertions the running trial's failures.
 class AssertionListener final : public testing::EmptyTestEventListener {
+ public:
   void OnTestPartResult(const testing::TestPartResult& part) override {
     if (!part.failed() || running_trial == nullptr || running_trial->too_large()) return;
     // An exception has no file. Any but TrialStopped, which is recorded by now, is our own fault.
@@ -46,7 +47,6 @@ class CaseListener final : public testing::EmptyTestEventListener {
   CaseListener(Subject& subject, CasesReport& report, bool stop_at_crash)
       : subject_(&subject), report_(&report), stop_at_crash_(stop_at_crash) {}
 
- private:
   void OnTestStart(const testing::TestInfo& test) override {
     if (stopped_) return;
     const CasesJob& job = subject_->job();
@@ -84,6 +84,7 @@ class CaseListener final : public testing::EmptyTestEventListener {
     if (!stopped_) subject_->discard();
   }
 
+ private:
   Subject* subject_;
   CasesReport* report_;
   bool stop_at_crash_;

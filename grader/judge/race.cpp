@@ -103,10 +103,11 @@ class Race {
 
   void warm_up() {
     double seconds = take_sample(baseline());
-    for (; seconds > kLongestBaselineSeconds && benchmark_.size > 1; seconds /= 2) {
+    while (seconds > kLongestBaselineSeconds && benchmark_.size > 1) {
       // Stolen time is no reason to shrink the problem.
       if (field_.trusted->device().stolen_share() > kWorstDisturbance) break;
       benchmark_.size /= 2;
+      seconds /= 2;
     }
     time_limit_ = std::max(kShortestTimeLimit, kTimeLimitInBaselines * seconds);
     for (Runner& runner : runners_) {

@@ -101,7 +101,7 @@ Command Command::on_terminal(std::vector<std::string> arguments) {
                   std::filesystem::current_path(),
                   {.seconds = {}, .memory_bytes = kNone, .tasks = kNone, .file_bytes = kNone},
                   true};
-  for (char** each = environ; *each != nullptr; ++each) {
+  for (char* const* each = environ; *each != nullptr; ++each) {
     const std::string setting = *each;
     const std::size_t equals = setting.find('=');
     command.environment[setting.substr(0, equals)] = setting.substr(equals + 1);

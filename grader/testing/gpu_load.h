@@ -20,7 +20,7 @@ class GpuLoad {
         worker_.copy(buffer, buffer + kBytes, kBytes);
         if (duty == 1) worker_.stolen_share();  // A long kernel, which needs time slices.
         std::this_thread::sleep_for(
-            std::chrono::duration<double>(watch.seconds() * (1 / duty - 1)));
+            std::chrono::duration<double>(watch.seconds() * ((1 / duty) - 1)));
       }
     });
   }
