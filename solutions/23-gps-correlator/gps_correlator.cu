@@ -30,12 +30,13 @@ struct CodeTracker {
   std::uint32_t reciprocal;  // 2^41 / step, rounded up, which divides anything below 2^23 exactly.
   std::uint32_t step;
 
-  __device__ bool is_negative(unsigned chip) const { return code[min(chip, chip - kChips)] < 0; }
+  // For a chip below 2 * kChips.
+  __device__ static unsigned wrap(unsigned chip) { return min(chip, chip - kChips); }
 
   __device__ uint4 mask_at(std::uint64_t phase, const Masks& masks) const {
-    const unsigned chip = phase >> kChipBits;
+    const unsigned chip = wrap(phase >> kChipBits);
     const unsigned in_first = __umulhi(kChip - phase % kChip + step - 1, reciprocal) >> 9;
-    return masks.runs[is_negative(chip)][is_negative(chip + 1)][min(in_first, kRun)];
+    return masks.runs[code[chip] < 0][code[wrap(chip + 1)] < 0][min(in_first, kRun)];
   }
 };
 

@@ -1,16 +1,21 @@
-// A fetch past the end of a texture gives 0, and a load does not. This one guards only its store.
+// A fetch past the end of a texture gives 0, and a load does not. This one fills its tile blindly.
 // expect: runtime_error
 #include "lesson.h"
 
 constexpr int kThreads = 256;
 
 __global__ void detect_onsets(const float* samples, float* change, int n) {
+  __shared__ float tile[kThreads + kLags];
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  tile[threadIdx.x] = samples[i];
+  if (threadIdx.x < kLags) tile[kThreads + threadIdx.x] = samples[i + kThreads];
+  __syncthreads();
 
-  const float now = samples[i];
+  if (i >= n) return;
+  const float now = tile[threadIdx.x];
   float sum = 0;
-  for (int lag = 1; lag <= kLags; ++lag) sum += fabsf(samples[i + lag] - now);
-  if (i < n) change[i] = sum;
+  for (int lag = 1; lag <= kLags; ++lag) sum += fabsf(tile[threadIdx.x + lag] - now);
+  change[i] = sum;
 }
 
 void solve(const Args& args, cudaStream_t stream) {
