@@ -167,8 +167,8 @@ class Race {
     timing.unit = benchmark_.arithmetic.unit;
     timing.instructions =
         benchmark_.arithmetic.instructions_per_item * static_cast<double>(benchmark_.size);
-    timing.learner = estimate(learner().gpu_seconds);
-    timing.baseline = estimate(baseline().gpu_seconds);
+    std::tie(timing.learner, timing.baseline) =
+        estimate_pair(learner().gpu_seconds, baseline().gpu_seconds, kSufficientPrecision);
     for (const Runner& peer : std::span(runners_).subspan(kFirstPeer)) {
       timing.peers[peer.name] = estimate(peer.gpu_seconds);
     }

@@ -65,5 +65,32 @@ TEST(Estimate, ItsIntervalHoldsTheTrueMedianOfSkewedTimes) {
   }
 }
 
+TEST(EstimatePair, KeepsToMediansWhileTheyArePreciseOrTheSamplesFew) {
+  std::vector<double> steady(29, 1.0);
+  steady.push_back(300);
+  EXPECT_EQ(estimate_pair(steady, steady, 0.02).first.seconds, 1);
+  EXPECT_EQ(estimate_pair({1, 1, 1, 4, 4}, steady, 0.02).first.seconds, 1);
+}
+
+TEST(EstimatePair, SettlesTheRatioOfTimesThatFallIntoTwoGroups) {
+  std::mt19937_64 random(3);
+  std::bernoulli_distribution is_slow;
+  std::uniform_real_distribution<double> scatter(0.9, 1.1);
+  const auto draw = [&](double fast) {
+    std::vector<double> samples(90);
+    for (double& sample : samples) sample = fast * scatter(random) * (is_slow(random) ? 1.7 : 1);
+    return samples;
+  };
+  int held = 0;
+  for (int trial = 0; trial < 1000; ++trial) {
+    const auto [learner, baseline] = estimate_pair(draw(20), draw(40), 0.02);
+    const double doubt = 1 + std::hypot(learner.precision, baseline.precision);
+    ASSERT_LT(doubt, 1.1);
+    const double ratio = baseline.seconds / learner.seconds;
+    held += ratio / doubt <= 2 && 2 <= ratio * doubt ? 1 : 0;
+  }
+  EXPECT_GE(held, 940);
+}
+
 }  // namespace
 }  // namespace clinic

@@ -59,8 +59,9 @@ Failure inconclusive(const Timing& timing) {
   }
   return {Status::inconclusive,
           fmt::format("Your kernel is right, but the times would not settle (yours ± {:.1f}%, the "
-                      "baseline's ± {:.1f}%). The likely cause is a GPU that is changing its "
-                      "clocks: plug a laptop in, let it cool, and check again.",
+                      "baseline's ± {:.1f}%). Threads that fight over the heap or a lock do this, "
+                      "and so does a GPU that is changing its clocks: plug a laptop in, let it "
+                      "cool, and check again.",
                       100 * timing.learner.precision, 100 * timing.baseline.precision)};
 }
 
