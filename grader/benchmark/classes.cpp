@@ -97,7 +97,7 @@ void class_row(Bench& bench, const Lesson& lesson, std::size_t students) {
   const Workspace::Run outcome = bench.workspace.grader(
       {"class", "grade", scratch.path() / "class", "--out", scratch.path() / "results", "--json"});
   const double seconds = watch.seconds();
-  fmt::print(stderr, "{}", outcome.err);
+  fmt::print(stderr, "{}The class took {:.0f} s. Timing the loop...\n", outcome.err, seconds);
   const Json graded = outcome.json().value("students", Json());
   if (graded.is_null()) throw std::runtime_error("The class was not graded.");
   const double loop_seconds = time_the_loop(bench, lesson, specimens);

@@ -11,8 +11,8 @@
 namespace clinic {
 
 struct Measurement {
-  double seconds = 0;    ///< The median.
-  double precision = 0;  ///< How far the true median may lie from it, as a share of it.
+  double seconds = 0;    ///< As a rule, the median.
+  double precision = 0;  ///< How far the true value may lie from it, as a share of it.
   std::size_t samples = 0;
 };
 
