@@ -15,6 +15,7 @@ add_library(clinic SHARED
   check/judge_process.cpp
   check/sanitizer_log.cpp
   check/sanitizers.cpp
+  check/simulation.cpp
   check/station.cpp
   check/verify.cpp
   compile/compiler.cpp
@@ -162,4 +163,39 @@ target_include_directories(worker SYSTEM PRIVATE "${CLINIC_CUPTI_INCLUDE}")
 target_link_libraries(worker PRIVATE clinic_serving CUDA::cudart "${CLINIC_CUPTI}")
 clinic_place(worker "${CLINIC_HELPERS}")
 
-add_dependencies(product grader worker)
+add_library(clinic_simulator STATIC
+  simulator/access.cpp
+  simulator/block.cpp
+  simulator/conversion_ops.cpp
+  simulator/cooperation_ops.cpp
+  simulator/counting.cpp
+  simulator/decoder.cpp
+  simulator/instruction.cpp
+  simulator/integer_ops.cpp
+  simulator/library_calls.cpp
+  simulator/memory.cpp
+  simulator/memory_ops.cpp
+  simulator/program.cpp
+  simulator/ptx.cpp
+  simulator/races.cpp
+  simulator/ranking.cpp
+  simulator/real_ops.cpp
+  simulator/scopes.cpp
+  simulator/tokens.cpp)
+target_link_libraries(clinic_simulator PUBLIC clinic_headers fmt::fmt)
+target_include_directories(clinic_simulator SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+# Each instruction rounds once, and in the mode that it names.
+target_compile_options(clinic_simulator PRIVATE -ffp-contract=off -frounding-math $<$<CONFIG:Release>:-O2>)
+
+add_executable(simulator
+  simulator/host.cpp
+  simulator/imports.cpp
+  simulator/runtime_launches.cpp
+  simulator/runtime_memory.cpp
+  simulator/runtime_queries.cpp
+  simulator/simulator_worker.cpp)
+target_link_libraries(simulator PRIVATE clinic_simulator clinic_serving)
+target_link_options(simulator PRIVATE "LINKER:--export-dynamic-symbol=cuda*" "LINKER:--export-dynamic-symbol=__cuda*")
+clinic_place(simulator "${CLINIC_HELPERS}")
+
+add_dependencies(product grader worker simulator)

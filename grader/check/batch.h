@@ -13,7 +13,8 @@ struct Entry {
   std::string name;
   Submission submission;
   bool zero_outputs = false;
-  bool likely_right = true;  ///< Only for scheduling.
+  bool likely_right = true;
+  bool simulated = false;
   Result result;
 };
 

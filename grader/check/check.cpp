@@ -1,6 +1,7 @@
 #include "check/check.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <future>
 #include <random>
@@ -8,6 +9,7 @@
 #include "check/gpu_turn.h"
 #include "check/judge_process.h"
 #include "check/sanitizers.h"
+#include "check/simulation.h"
 #include "compile/diagnostics.h"
 #include "course/calibration.h"
 #include "score/score.h"
@@ -18,6 +20,8 @@
 namespace clinic {
 namespace {
 
+constexpr const char* kSimulator = "simulator";
+
 /// One submission's way through the stages. Each returns false once it has settled the result.
 class Grading {
  public:
@@ -25,8 +29,9 @@ class Grading {
       : station_(&station), lesson_(&lesson), options_(&options), result_(&result) {}
 
   void run(const Source& source) {
-    if (!station_->card) {
+    if (!station_->card || options_->simulate == Simulate::always) {
       if (!compile(source)) return;
+      if (options_->simulate != Simulate::never) return simulate();
       fail({Status::not_timed,
             "Your kernel compiles, but it was not run or timed: " + station_->why_no_card});
       return;
@@ -105,14 +110,62 @@ class Grading {
     return fail(*report.failure);
   }
 
+  CasesReport simulate_cases() {
+    options_->on_stage("simulating");
+    return Simulation(*station_, *lesson_, module_, options_->seed)
+        .run_cases(options_->zero_outputs);
+  }
+
+  void simulate() {
+    result_->simulated = true;
+    result_->provenance.gpu = result_->provenance.driver = "";
+    CasesReport report = simulate_cases();
+    result_->cases = report.cases;
+    result_->output = report.output;
+    const std::string untimed = station_->card
+                                    ? "Only a GPU gives a time and points."
+                                    : "A time and points need a GPU, and " + station_->why_no_card;
+    if (report.failure) {
+      explain_refusal(report.failure->message);
+      if (report.failure->status == Status::not_timed)
+        report.failure->message =
+            "Your kernel compiles, but it could not be tested: " + report.failure->message;
+      fail(*report.failure);
+      return;
+    }
+    result_->sanitizers = "clean";
+    result_->sanitizer_tools = {kSimulator};
+    fail({Status::not_timed,
+          (report.cases.passed > 0
+               ? "Your kernel is right in the cases that the simulator ran. "
+               : "Your kernel compiles, but no case is small enough to simulate. ") +
+              untimed});
+    if (!report.left_out.empty())
+      result_->notes.push_back(
+          fmt::format("Left out as too large to simulate: {}.", fmt::join(report.left_out, "; ")));
+  }
+
+  /// Stands in for the sanitizers. The GPU has judged the answers, so only hazards count.
+  bool sanitize_by_simulation(const std::string& why) {
+    const CasesReport report = simulate_cases();
+    if (report.failure && !report.is_hazard) return true;
+    result_->sanitizer_tools = {kSimulator};
+    result_->sanitizers = report.failure ? "failed" : "clean";
+    result_->notes = {fmt::format("The simulator looked for races and bad accesses: {}.", why)};
+    return !report.failure || fail(*report.failure);
+  }
+
   /// Adds what CUDA's own words leave out.
-  void explain_crash(std::string& message) {
+  static void explain_refusal(std::string& message) {
     const auto mentions = [&](const char* text) { return message.find(text) != std::string::npos; };
     if (mentions("a launch or CUDA call failed") && mentions("cudaErrorInvalid")) {
       message += "\nA launch needs at least one block, and from 1 to 1024 threads in each.";
     }
-    if (!mentions("a kernel failed")) return;
+  }
 
+  void explain_crash(std::string& message) {
+    explain_refusal(message);
+    if (message.find("a kernel failed") == std::string::npos) return;
     if (const auto where = locate_bad_access(*station_, *lesson_, job_)) message += "\n" + *where;
   }
 
@@ -129,6 +182,8 @@ class Grading {
     result_->sanitizers = verdict.why_unavailable.empty() ? "clean" : "unavailable";
     if (!verdict.why_unavailable.empty()) {
       result_->notes.push_back(fmt::format("Races are unchecked: {}.", verdict.why_unavailable));
+      if (options_->simulate != Simulate::never)
+        return sanitize_by_simulation(verdict.why_unavailable);
     }
     return true;
   }

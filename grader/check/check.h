@@ -19,12 +19,20 @@ struct Submission {
 
 enum class Stage : std::uint8_t { compiling, testing, timing };
 
+/// When the simulator is used.
+enum class Simulate : std::uint8_t {
+  never,
+  as_needed,  ///< With no GPU, or in place of sanitizers that do not work.
+  always,
+};
+
 struct CheckOptions {
   std::uint64_t seed = fresh_seed();
   bool zero_outputs = false;         ///< Grades as if solve() had written zeros first.
   Stage last_stage = Stage::timing;  ///< A kernel that gets past an earlier one is `not_timed`.
   bool every_sanitizer = false;      ///< Even those that the kernel gives nothing to look at.
   bool hurried = false;  ///< Gives up on a slow case early, for a caller who will try it again.
+  Simulate simulate = Simulate::never;
   std::function<void(const std::string&)> on_stage = [](const std::string&) {};
 
   static std::uint64_t fresh_seed();

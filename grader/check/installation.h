@@ -14,6 +14,7 @@ struct Installation {
   [[nodiscard]] fs::path helpers() const { return prefix / "libexec/kernel-clinic"; }
   [[nodiscard]] fs::path grader() const { return prefix / "bin/grader"; }
   [[nodiscard]] fs::path worker() const { return helpers() / "worker"; }
+  [[nodiscard]] fs::path simulator() const { return helpers() / "simulator"; }
 
   [[nodiscard]] fs::path scaffold() const { return helpers() / "scaffold"; }
   /// The sources that a handout is made of, besides its lessons.

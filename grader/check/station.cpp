@@ -98,6 +98,21 @@ void drop_unfit_card(Station& station) {
   }
 }
 
+/// Lets a program load modules, which need CUDA's libraries.
+Command module_loader(const Station& station, const fs::path& program, Access& access) {
+  access.readable = station.toolkit.library_folders();
+  for (const fs::path& folder : folders_in("LD_LIBRARY_PATH")) access.readable.push_back(folder);
+
+  Command command;
+  command.arguments = {program};
+  const std::vector<std::string> libraries(access.readable.begin(), access.readable.end());
+  command.environment["LD_LIBRARY_PATH"] = fmt::format("{}", fmt::join(libraries, ":"));
+  command.environment["PATH"] = "/usr/bin:/bin";
+  access.readable.insert(access.readable.end(),
+                         {station.toolkit.root, program, station.installation.prefix / "lib"});
+  return command;
+}
+
 }  // namespace
 
 Station Station::inspect(const Installation& installation, const Course& course,
@@ -139,15 +154,10 @@ Station Station::unconfined() const {
 
 Command Station::worker_command(std::vector<std::string> wrapper,
                                 const std::optional<fs::path>& writable) const {
-  Access access{.readable = toolkit.library_folders(), .writable = {}, .gpu = true};
-  for (const fs::path& folder : folders_in("LD_LIBRARY_PATH")) access.readable.push_back(folder);
-
-  Command command;
-  command.environment = inherit({"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"});
+  Access access{.readable = {}, .writable = {}, .gpu = true};
+  Command command = module_loader(*this, installation.worker(), access);
+  command.environment.merge(inherit({"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"}));
   if (device) command.environment["CUDA_VISIBLE_DEVICES"] = *device;
-  const std::vector<std::string> libraries(access.readable.begin(), access.readable.end());
-  command.environment["LD_LIBRARY_PATH"] = fmt::format("{}", fmt::join(libraries, ":"));
-  command.environment["PATH"] = "/usr/bin:/bin";
   // The driver sets up a context's work queues one at a time for the whole machine. With one
   // instead of eight, workers start and end about three times as fast.
   command.environment["CUDA_DEVICE_MAX_CONNECTIONS"] = "1";
@@ -156,11 +166,14 @@ Command Station::worker_command(std::vector<std::string> wrapper,
     access.writable.push_back(*writable);
   }
 
-  access.readable.insert(access.readable.end(),
-                         {toolkit.root, installation.worker(), installation.prefix / "lib"});
   if (!wrapper.empty()) access.readable.push_back(prefix_of(wrapper.front()));
-  command.arguments = std::move(wrapper);
-  command.arguments.push_back(installation.worker());
+  command.arguments.insert(command.arguments.begin(), wrapper.begin(), wrapper.end());
+  return sandbox.confine(std::move(command), access);
+}
+
+Command Station::simulator_command() const {
+  Access access{.readable = {}, .writable = {}, .gpu = false};
+  Command command = module_loader(*this, installation.simulator(), access);
   return sandbox.confine(std::move(command), access);
 }
 

@@ -41,6 +41,9 @@ struct Station {
   /// @param writable a folder for that tool's output
   [[nodiscard]] Command worker_command(std::vector<std::string> wrapper = {},
                                        const std::optional<fs::path>& writable = {}) const;
+
+  /// The simulator, confined in the same way but with no GPU.
+  [[nodiscard]] Command simulator_command() const;
 };
 
 /// A kernel file's text, with the lesson's header, under the lesson's file name.

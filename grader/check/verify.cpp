@@ -13,6 +13,7 @@ namespace clinic {
 namespace {
 
 constexpr std::string_view kMark = "// expect:";
+constexpr std::string_view kNeedsGpuMark = "// only a GPU can expose this";
 constexpr const char* kDoesNothing =
     "#include \"lesson.h\"\nvoid solve(const Args&, cudaStream_t) {}\n";
 
@@ -40,7 +41,20 @@ Claim marked_claim(const Lesson& lesson, const fs::path& file) {
 
 bool Claim::allows(Status status) const { return std::ranges::count(allowed, status) > 0; }
 
+bool Claim::passed_simulation() const {
+  return result.simulated && result.sanitizers == "clean" && result.cases.passed > 0;
+}
+
 bool Claim::holds() const {
+  // The simulator may find a fault sooner than a GPU does, and so give it another name.
+  if (result.simulated) {
+    if (likely_right) return passed_simulation();
+    if (submission.text.value_or("").find(kNeedsGpuMark) != std::string::npos &&
+        passed_simulation())
+      return true;
+    return allows(result.status) || result.status == Status::wrong_answer ||
+           result.status == Status::runtime_error;
+  }
   // Where the effect does not exist on this GPU, every correct kernel passes.
   if (std::ranges::count(result.flags, "no_effect") > 0 && allows(Status::too_slow)) return true;
   return allows(result.status) && (!must_score_zero || result.score == 0.0);

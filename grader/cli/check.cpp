@@ -64,6 +64,7 @@ Exit check_command(const Context& context, const CheckRequest& request) {
     const Submission submission = Submission::from_file(file);
     CheckOptions options;
     options.seed = request.seed.value_or(options.seed);
+    options.simulate = request.cpu ? Simulate::always : Simulate::as_needed;
     options.on_stage = StatusLine::for_stages_of(lesson->id);
 
     Result& result = results.emplace_back(blank_result(*lesson, submission, options.seed));

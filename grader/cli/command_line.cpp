@@ -14,6 +14,8 @@ namespace {
 
 constexpr const char* kLessonHelp = "2, 02, coalescing, 02-coalescing or the lesson's path";
 
+constexpr const char* kCpuHelp = "Use the simulator, even where there is a GPU";
+
 /// Decimal only: CLI11 would read 010 as eight, and wrap -1 round.
 std::uint64_t parse_seed(const std::string& text) {
   std::uint64_t seed = 0;
@@ -105,6 +107,7 @@ class CommandLine {
     CLI::Option* file =
         check.add_option("--file", check_.file, "Grade this file instead of yours")->excludes(all);
     check.add_flag("--solution", check_.solution, "Grade the reference instead")->excludes(file);
+    check.add_flag("--cpu", check_.cpu, kCpuHelp);
     add_seed(check, check_.seed);
 
     add(
@@ -154,9 +157,11 @@ class CommandLine {
   }
 
   void add_authoring() {
-    add("verify", "Test the course itself on this GPU", "verify 1 2",
-        [this](const Context& context) { return verify_command(context, names_); })
-        .add_option("LESSON", names_, kLessonHelp);
+    CLI::App& verify =
+        add("verify", "Test the course itself on this GPU", "verify 1 2",
+            [this](const Context& context) { return verify_command(context, names_, check_.cpu); });
+    verify.add_option("LESSON", names_, kLessonHelp);
+    verify.add_flag("--cpu", check_.cpu, "Test only the answers, on the simulator");
     add("new-lesson", "Start a lesson of your own", "new-lesson prefix-sum",
         [this](const Context& context) { return new_lesson_command(context, name_); })
         .add_option("NAME", name_, "prefix-sum for the next number, or 30-prefix-sum")

@@ -53,6 +53,7 @@ struct CheckRequest {
   bool all = false;
   std::optional<std::string> file;
   bool solution = false;
+  bool cpu = false;
   std::optional<std::uint64_t> seed;
 };
 
@@ -77,7 +78,7 @@ Exit run_command(const Context& context, const RunRequest& request);
 Exit hint_command(const Context& context, const KernelChoice& choice);
 Exit reset_command(const Context& context, const std::string& name);
 Exit report_command(const Context& context, const std::string& file);
-Exit verify_command(const Context& context, const std::vector<std::string>& lessons);
+Exit verify_command(const Context& context, const std::vector<std::string>& lessons, bool cpu);
 Exit new_lesson_command(const Context& context, const std::string& name);
 Exit doctor_command(const Context& context);
 Exit pack_command(const Context& context, const std::vector<std::string>& lessons,

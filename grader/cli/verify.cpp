@@ -16,7 +16,8 @@ namespace {
 
 Exit exit_of(const Claim& claim) {
   if (claim.holds()) return Exit::done;
-  return is_graded(claim.result.status) ? Exit::not_passed : Exit::ungraded;
+  return is_graded(claim.result.status) || claim.passed_simulation() ? Exit::not_passed
+                                                                     : Exit::ungraded;
 }
 
 std::set<std::string> warnings_of(const std::vector<Claim>& claims) {
@@ -28,7 +29,7 @@ std::set<std::string> warnings_of(const std::vector<Claim>& claims) {
                       ": its effect does not exist on this GPU, so only "
                       "correctness is graded.");
     }
-    warnings.insert(result.notes.begin(), result.notes.end());
+    if (!result.simulated) warnings.insert(result.notes.begin(), result.notes.end());
   }
   return warnings;
 }
@@ -46,6 +47,9 @@ std::string line_for(const Claim& claim, const Style& style) {
         fmt::format(", {} of {}, {}", format_speedup(*result.speedup),
                     format_speedup(*result.target), format_seconds(result.timing->learner.seconds));
   }
+  if (result.simulated)
+    line +=
+        fmt::format(", {} passed", counted(static_cast<std::size_t>(result.cases.passed), "case"));
   if (exit_of(claim) != Exit::not_passed) return line + "\n";
   std::vector<std::string> allowed(claim.allowed.size());
   std::ranges::transform(claim.allowed, allowed.begin(), name_of);
@@ -87,12 +91,13 @@ void print_json(const std::vector<Claim>& claims) {
 
 }  // namespace
 
-Exit verify_command(const Context& context, const std::vector<std::string>& lessons) {
+Exit verify_command(const Context& context, const std::vector<std::string>& lessons, bool cpu) {
   std::vector<Claim> claims;
   for (const Lesson* lesson : context.select(lessons)) {
     std::ranges::move(claims_of(*lesson), std::back_inserter(claims));
   }
 
+  for (Claim& claim : claims) claim.simulated = cpu;
   context.grade(addresses_of(claims));
 
   Exit exit = Exit::done;

@@ -27,6 +27,9 @@ struct Compiled {
       true;  ///< Whether its PTX has shared memory, a barrier or a warp operation.
 };
 
+/// The PTX from which a module in the cache was made.
+inline fs::path ptx_beside(fs::path module) { return module.replace_extension("ptx"); }
+
 /// What the compiler made of a kernel file, in text.
 struct Listing {
   std::string file_name;

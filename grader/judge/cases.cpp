@@ -12,9 +12,11 @@ namespace {
 constexpr const char* kFacts = "Facts.*";
 constexpr double kCaseSeconds = 10;
 constexpr double kSanitizedCaseSeconds = 60;
+constexpr double kSimulatedCaseSeconds = 30;
 constexpr double kHurriedCaseSeconds = 2;
 
 double case_seconds(const CasesJob& job) {
+  if (job.simulated) return kSimulatedCaseSeconds;
   if (job.sanitized) return kSanitizedCaseSeconds;
   return job.hurried ? kHurriedCaseSeconds : kCaseSeconds;
 }
@@ -56,6 +58,7 @@ class CaseListener final : public testing::EmptyTestEventListener {
     running_trial =
         &trial_.emplace(subject_->bench(), Conditions{.seed = random_bits(job.seed, salt),
                                                       .sanitized = job.sanitized,
+                                                      .simulated = job.simulated,
                                                       .zero_outputs = job.zero_outputs,
                                                       .solve_seconds = case_seconds(job),
                                                       .only_launch = subject_->only_launch()});
@@ -68,9 +71,18 @@ class CaseListener final : public testing::EmptyTestEventListener {
     const std::optional<Failure> failure = trial_->failure();
     const bool skipped = trial_->too_large() || test.result()->Skipped();
     const std::size_t bytes = trial_->total_bytes();
+    const Cause cause = trial_->cause();
+    if (trial_->too_large())
+      report_->left_out.emplace_back(test.value_param() != nullptr ? test.value_param()
+                                                                   : test.name());
     trial_.reset();
     if (!failure) {
       if (!skipped) ++report_->cases.passed;
+      return;
+    }
+    if (cause == Cause::unsupported) {
+      if (!report_->failure) report_->failure = failure;
+      stopped_ = true;
       return;
     }
     ++report_->cases.failed;
@@ -78,8 +90,10 @@ class CaseListener final : public testing::EmptyTestEventListener {
     if (!report_->failure || bytes < smallest_failing_bytes_) {
       smallest_failing_bytes_ = bytes;
       report_->failure = {failure->status, label_of(test) + ": " + failure->message};
+      report_->is_hazard =
+          cause == Cause::bad_access || cause == Cause::race || cause == Cause::divergence;
     }
-    if (failure->status == Status::wrong_answer) return;
+    if (failure->status == Status::wrong_answer && cause == Cause::unknown) return;
     stopped_ = stop_at_crash_;
     if (!stopped_) subject_->discard();
   }
@@ -113,7 +127,7 @@ CasesReport run_cases(Subject& subject, bool stop_at_crash) {
   [[maybe_unused]] const int any_failed = tests.Run();  // The listener has heard more than that.
   tests.listeners().Release(&listener);
   report.cases.total = tests.test_to_run_count();
-  if (!report.failure && report.cases.passed == 0) {
+  if (!report.failure && report.cases.passed == 0 && !subject.job().simulated) {
     report.failure = {Status::grader_error, "The lesson has no test case that can run here."};
   }
   return report;
@@ -125,7 +139,7 @@ Subject::Subject(CasesJob job) : job_(std::move(job)) { start(); }
 
 void Subject::start() {
   bench_ = std::make_unique<Workbench>(
-      job_.worker, OpenOptions{!job_.sanitized && !job_.profiled, job_.heap_bytes});
+      job_.worker, OpenOptions{!job_.sanitized && !job_.profiled, job_.heap_bytes, job_.profiled});
 }
 
 void Subject::load() {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "course/launch_rule.h"
+#include "judge/benchmark.h"
 #include "sandbox/process.h"
 #include "score/result_json.h"
 
@@ -17,6 +18,7 @@ namespace clinic {
 constexpr const char* kServeFlag = "--serve-grader";
 
 CLINIC_JSON(LaunchRule, blocks_per_multiprocessor, threads_per_block)
+CLINIC_JSON(Capacity, multiprocessors, bytes)
 
 struct CasesJob {
   Command worker;
@@ -28,18 +30,23 @@ struct CasesJob {
   std::optional<LaunchRule> launch_rule;
   bool sanitized = false;
   bool zero_outputs = false;
-  bool profiled = false;  ///< In place of the cases, one unchecked call at the benchmark's size.
-  bool hurried = false;   ///< A case gets little time, since a timeout will be tried again.
+  bool profiled = false;   ///< In place of the cases, one unchecked call at the benchmark's size.
+  bool hurried = false;    ///< A case gets little time, since a timeout will be tried again.
+  bool simulated = false;  ///< The worker is the simulator.
+  std::optional<Capacity> capacity{};  ///< What a profiled call is sized by, if not by the card.
 };
 CLINIC_JSON(CasesJob, worker, card, module, baseline, seed, heap_bytes, launch_rule, sanitized,
-            zero_outputs, profiled, hurried)
+            zero_outputs, profiled, hurried, simulated, capacity)
 
 struct CasesReport {
   CaseCount cases;
   std::optional<Failure> failure;
   std::string output;
+  std::vector<std::string> left_out{};  ///< The cases that were too large for the tool.
+  bool is_hazard = false;  ///< The failure is a bad access, race or barrier that the simulator saw.
+  Counts counts{};
 };
-CLINIC_JSON(CasesReport, cases, failure, output)
+CLINIC_JSON(CasesReport, cases, failure, output, left_out, is_hazard, counts)
 
 struct TimingJob {
   std::map<std::string, std::string> peers;  ///< Trusted modules, by the name to report.

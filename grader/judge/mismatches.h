@@ -22,6 +22,7 @@ class Mismatches {
   void append(const Mismatches& later);
 
   [[nodiscard]] bool empty() const { return count_ == 0; }
+  [[nodiscard]] std::size_t first() const { return spread_.first; }
 
   /// @param checked how many of the output's `total` elements were looked at
   [[nodiscard]] std::string explain(const std::string& name, std::size_t checked,

@@ -28,6 +28,8 @@ class Judge {
     } catch (const DeviceError& error) {
       report.failure = {Status::runtime_error,
                         fmt::format("Your code failed while being loaded: {}.", error.what())};
+      if (subject_.job().simulated && error.cause == Cause::unsupported)
+        report.failure = simulated_failure(error);
     }
     if (!report.failure) report = subject_.job().profiled ? run_once() : judge_cases(subject_);
 
@@ -55,12 +57,16 @@ class Judge {
  private:
   CasesReport run_once() {
     const CasesJob& job = subject_.job();
-    const Benchmark benchmark = benchmark_for_(capacity_of(job.card, subject_.bench().session()));
-    Trial trial(
-        subject_.bench(),
-        {.seed = job.seed, .coverage = Coverage::nothing, .solve_seconds = kProfiledSeconds});
+    const Benchmark benchmark =
+        benchmark_for_(job.capacity.value_or(capacity_of(job.card, subject_.bench().session())));
+    Trial trial(subject_.bench(), {.seed = job.seed,
+                                   .coverage = Coverage::nothing,
+                                   .simulated = job.simulated,
+                                   .solve_seconds = kProfiledSeconds});
     run_problem(trial, [&](Gpu& gpu) { benchmark.problem(gpu, benchmark.size); });
-    return {.cases = {}, .failure = trial.failure(), .output = {}};
+    CasesReport report{.cases = {}, .failure = trial.failure(), .output = {}};
+    if (job.simulated && !report.failure) report.counts = subject_.bench().device().counts();
+    return report;
   }
 
   Workbench& trusted() {

@@ -6,11 +6,13 @@
 
 #include "protocol/remote_device.h"
 #include "support/parallel.h"
+#include "support/text.h"
 
 namespace clinic {
 namespace {
 
 constexpr std::size_t kLargestSanitizedBytes = std::size_t{256} << 10;
+constexpr std::size_t kLargestSimulatedBytes = std::size_t{512} << 10;
 constexpr std::size_t kChunkBytes = std::size_t{16} << 20;
 /// How buffers lie against each other in DRAM moves a time by a per cent or so. Each problem has
 /// them shifted anew, so that a median does not depend on one worker's luck.
@@ -31,6 +33,15 @@ std::size_t whole_rows(std::size_t elements, std::size_t row_length) {
 
 }  // namespace
 
+Failure simulated_failure(const DeviceError& error) {
+  if (error.cause == Cause::unsupported)
+    return {Status::not_timed, fmt::format("{}; run on a GPU.", error.what())};
+  Status status = Status::runtime_error;
+  if (error.cause == Cause::race || error.cause == Cause::divergence) status = Status::wrong_answer;
+  if (error.cause == Cause::endless) status = Status::timeout;
+  return {status, fmt::format("{}.", error.what())};
+}
+
 void Trial::record(Failure failure) {
   if (!failure_) failure_ = std::move(failure);
 }
@@ -47,13 +58,42 @@ void Trial::use_device(Status on_error, const std::function<void()>& verbs) {
     stop({lost.timed_out ? Status::timeout : Status::runtime_error,
           fmt::format("solve() was stopped: {}.", lost.what())});
   } catch (const DeviceError& error) {
-    stop({on_error, fmt::format("{}.", error.what())});
+    if (!conditions_.simulated) stop({on_error, fmt::format("{}.", error.what())});
+    cause_ = error.cause;
+    Failure failure = simulated_failure(error);
+    failure.message += name_element(error.address);
+    stop(failure);
   }
+}
+
+/// The simulator's buffers lie so far apart that a stray address is near one at most.
+std::string Trial::name_element(Address address) const {
+  constexpr std::int64_t kNear = std::int64_t{1} << 34;
+  for (const Buffer& buffer : buffers_) {
+    const auto offset = static_cast<std::int64_t>(address - buffer.address);
+    if (offset <= -kNear || offset >= kNear) continue;
+    const auto each = static_cast<std::int64_t>(buffer.element_bytes);
+    return fmt::format(" The access starts in {0}[{1}], and {0} has {2}.", buffer.name,
+                       (offset < 0 ? offset - each + 1 : offset) / each,
+                       counted(buffer.count, "element"));
+  }
+  return {};
+}
+
+std::string Trial::name_writer(const Buffer& buffer, std::size_t index) {
+  int line = 0;
+  if (conditions_.simulated) {
+    use_device(Status::runtime_error, [&] {
+      line = bench_->device().writer_of(buffer.address + (index * buffer.element_bytes));
+    });
+  }
+  return line > 0 ? fmt::format(" Line {} stored {}[{}].", line, buffer.name, index) : "";
 }
 
 const Buffer& Trial::add(Buffer buffer) {
   total_bytes_ += buffer.bytes();
-  if (conditions_.sanitized && total_bytes_ > kLargestSanitizedBytes) {
+  if (conditions_.sanitized &&
+      total_bytes_ > (conditions_.simulated ? kLargestSimulatedBytes : kLargestSanitizedBytes)) {
     too_large_ = true;
     throw TrialStopped("too large for a sanitizer");
   }
@@ -139,8 +179,8 @@ void Trial::expect_contained(const Buffer& buffer) {
       conditions_.coverage == Coverage::everything && buffer.bytes() <= kChunkBytes;
   for (const Window window : windows(buffer, 1, everything)) {
     if (const auto index = buffer.first_change(bench_->device(), window)) {
-      stop({Status::wrong_answer,
-            fmt::format("{}[{}] was changed, but it is an input.", buffer.name, *index)});
+      stop({Status::wrong_answer, fmt::format("{}[{}] was changed, but it is an input.{}",
+                                              buffer.name, *index, name_writer(buffer, *index))});
     }
   }
 }
@@ -192,7 +232,8 @@ void Trial::compare(const Buffer& buffer, std::size_t row_length, const Comparis
     checked += window.count;
   }
   if (!wrong.empty()) {
-    record({Status::wrong_answer, wrong.explain(buffer.name, checked, buffer.count)});
+    record({Status::wrong_answer, wrong.explain(buffer.name, checked, buffer.count) +
+                                      name_writer(buffer, wrong.first())});
   }
 }
 

@@ -25,11 +25,15 @@ struct Conditions {
   std::size_t module = 0;
   Coverage coverage = Coverage::everything;
   bool cold_cache = false;
-  bool sanitized = false;     ///< Small problems only, and no guard bands, which hide over-reads.
+  bool sanitized = false;  ///< Small problems only, and no guard bands, which hide over-reads.
+  bool simulated = false;
   bool zero_outputs = false;  ///< As if solve() had written zeros.
   double solve_seconds = 10;
   std::optional<LaunchShape> only_launch = std::nullopt;
 };
+
+/// An error of the simulator's, as a verdict.
+Failure simulated_failure(const DeviceError& error);
 
 /// Thrown to leave a test once its Trial has failed or has been found too large.
 struct TrialStopped : std::runtime_error {
@@ -66,6 +70,8 @@ class Trial {
   [[nodiscard]] const std::optional<Failure>& failure() const { return failure_; }
   [[nodiscard]] std::size_t total_bytes() const { return total_bytes_; }
   [[nodiscard]] bool too_large() const { return too_large_; }
+  /// What the simulator gave as the reason for the failure.
+  [[nodiscard]] Cause cause() const { return cause_; }
   [[nodiscard]] const Work& work() const { return work_; }
   /// How long the last call took by the judge's own clock.
   [[nodiscard]] double wall_seconds() const { return wall_seconds_; }
@@ -74,6 +80,8 @@ class Trial {
   [[noreturn]] void stop(const Failure& failure);
   /// Turns a failing verb into this status, and a worker that is lost into the module's fault.
   void use_device(Status on_error, const std::function<void()>& verbs);
+  [[nodiscard]] std::string name_element(Address address) const;
+  std::string name_writer(const Buffer& buffer, std::size_t index);
   void measure(const std::function<Work()>& call);
   void expect_no_stray_work();
   void expect_launch(LaunchShape wanted);
@@ -88,6 +96,7 @@ class Trial {
   Work work_;
   double wall_seconds_ = 0;
   std::optional<Failure> failure_;
+  Cause cause_ = Cause::unknown;
   bool too_large_ = false;
 };
 

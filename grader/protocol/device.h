@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "protocol/counts.h"
 #include "protocol/pattern.h"
 
 namespace clinic {
@@ -39,6 +40,7 @@ struct Card {
 struct OpenOptions {
   bool trace = true;  ///< Off under compute-sanitizer, which cannot share a process with CUPTI.
   std::size_t heap_bytes = 0;  ///< The in-kernel malloc heap; 0 keeps CUDA's default.
+  bool count = false;          ///< For the simulator's counts().
 };
 
 struct Session {
@@ -70,9 +72,16 @@ struct Work {
   std::size_t bytes_to_host = 0;
 };
 
+/// What the simulator found. Code on a GPU could claim any of these, so there it is not believed.
+enum class Cause : std::uint8_t { unknown, bad_access, race, divergence, endless, unsupported };
+
 /// A verb failed, and the worker said why.
 struct DeviceError : std::runtime_error {
-  using std::runtime_error::runtime_error;
+  explicit DeviceError(const std::string& what, Cause why = Cause::unknown, Address where = 0)
+      : std::runtime_error(what), cause(why), address(where) {}
+
+  Cause cause;
+  Address address;  ///< Of a bad access.
 };
 
 /// The verbs of a worker. It knows no lesson: `Args` is bytes and pointers are numbers.
@@ -107,6 +116,11 @@ class Device {
   virtual Work copy(Address to, Address from, std::size_t bytes) = 0;
   /// The share of a few milliseconds during which the GPU ran other processes instead of ours.
   virtual double stolen_share() = 0;
+
+  /// The source line that last stored to an address, or 0. Only the simulator knows.
+  virtual int writer_of(Address) { return 0; }
+  /// Of the longest launch so far. Only the simulator counts.
+  virtual Counts counts() { return {}; }
 };
 
 }  // namespace clinic

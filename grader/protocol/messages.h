@@ -3,7 +3,8 @@
 #include "protocol/device.h"
 #include "support/json.h"
 
-// A request is {"verb": ..., its arguments}; the answer is {"value": ...} or {"error": "why"}.
+// A request is {"verb": ..., its arguments}; the answer is {"value": ...} or {"error": "why"},
+// which also has a DeviceError's "cause" and "address".
 // A request with "sends" is followed by that many raw bytes, and so is the answer to "download".
 
 namespace clinic {
@@ -11,9 +12,12 @@ namespace clinic {
 CLINIC_JSON(Pattern, kind, element_bytes, key, low, width)
 CLINIC_JSON(Card, name, uuid, driver, architecture, multiprocessors, clock_hertz, l2_bytes,
             memory_bytes, runtime_major, one_process_only, visible_cards)
-CLINIC_JSON(OpenOptions, trace, heap_bytes)
+CLINIC_JSON(OpenOptions, trace, heap_bytes, count)
 CLINIC_JSON(Session, traced, free_bytes)
 CLINIC_JSON(Launch, kernel, grid, block, registers, shared_bytes, local_bytes)
 CLINIC_JSON(Work, gpu_seconds, launch_count, launches, bytes_to_host)
+CLINIC_JSON(Tally, line, opcode, bits, executed, lanes, sectors, ideal_sectors, wavefronts,
+            ideal_wavefronts, example)
+CLINIC_JSON(Counts, kernel, blocks, tallies)
 
 }  // namespace clinic

@@ -26,7 +26,10 @@ Value RemoteDevice::call(Json request, std::span<const std::byte> sent,
     channel_.send(request);
     channel_.send_bytes(sent);
     const Json answer = channel_.receive();
-    if (answer.contains("error")) throw DeviceError(answer["error"].get<std::string>());
+    if (answer.contains("error")) {
+      throw DeviceError(answer["error"].get<std::string>(), answer.value("cause", Cause::unknown),
+                        answer.value("address", Address{0}));
+    }
     channel_.receive_bytes(received);
     return answer.at("value").get<Value>();
   } catch (const ChannelTimeout&) {
@@ -79,6 +82,12 @@ Work RemoteDevice::copy(Address to, Address from, std::size_t bytes) {
 }
 
 double RemoteDevice::stolen_share() { return call<double>({{"verb", "stolen_share"}}); }
+
+int RemoteDevice::writer_of(Address address) {
+  return call<int>({{"verb", "writer_of"}, {"address", address}});
+}
+
+Counts RemoteDevice::counts() { return call<Counts>({{"verb", "counts"}}); }
 
 void RemoteDevice::mute() { call({{"verb", "mute"}}); }
 

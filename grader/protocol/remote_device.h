@@ -32,6 +32,8 @@ class RemoteDevice final : public Device {
   Work solve(std::size_t module, std::span<const std::byte> args) override;
   Work copy(Address to, Address from, std::size_t bytes) override;
   double stolen_share() override;
+  int writer_of(Address address) override;
+  Counts counts() override;
 
   /// From now on the modules' prints are dropped before they are even formatted.
   void mute();

@@ -28,8 +28,11 @@ std::string case_row(const Result& result, const Style& style) {
   if (passed + failed == 0) return {};
   std::string text = fmt::format("{} of {} cases", passed, total);
   if (passed + failed < total) text += fmt::format(", {} not run", total - passed - failed);
-  if (result.sanitizers == "clean")
+  if (result.sanitizers == "clean" && result.simulated) {
+    text += "; no race or bad access";
+  } else if (result.sanitizers == "clean") {
     text += fmt::format("; {} clean", fmt::join(result.sanitizer_tools, ", "));
+  }
   if (result.sanitizers == "unavailable") text += "; races unchecked";
   return row("correct", text, style);
 }
@@ -132,11 +135,12 @@ std::string totals_text(const Totals& totals) {
 }
 
 std::string verdict_text(const Result& result, const Style& style) {
-  const std::string& gpu = result.provenance.gpu;
+  const std::string gpu = result.simulated ? "simulated on the CPU" : result.provenance.gpu;
   std::string text =
       style.paint(Tone::strong, fmt::format("{:{}}", result.lesson, gpu.empty() ? 1 : 48)) + gpu +
       "\n" + case_row(result, style) + timing_rows(result, style);
-  if (!result.target) text += "\n" + indented(result.message, 2);
+  if (!result.target)
+    text += "\n" + (result.simulated ? paragraph(result.message, 2) : indented(result.message, 2));
   for (const std::string& note : result.notes) text += "\n" + indented(note, 2);
   if (!result.warnings.empty()) text += "\n" + indented(result.warnings, 2);
   text += printed_block(result.output, style) + "\n" + headline(result, style);

@@ -69,6 +69,7 @@ struct Result {
 
   bool star = false;
   bool calibrated = false;  ///< Whether the target follows the plain cure on this GPU.
+  bool simulated = false;   ///< Whether it ran on the simulator in place of a GPU.
   CaseCount cases;
   std::string sanitizers = "not_run";  ///< Or "clean", "failed", "unavailable".
   std::vector<std::string> sanitizer_tools;

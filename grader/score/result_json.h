@@ -17,6 +17,7 @@ CLINIC_JSON(CaseCount, passed, failed, total)
 CLINIC_JSON(Provenance, file, source_hash, lesson_hash, seed, grader_version, gpu, driver, toolkit,
             sandbox)
 CLINIC_JSON(Result, lesson, status, score, points, speedup, target, message, star, calibrated,
-            cases, sanitizers, sanitizer_tools, timing, notes, flags, warnings, output, provenance)
+            simulated, cases, sanitizers, sanitizer_tools, timing, notes, flags, warnings, output,
+            provenance)
 
 }  // namespace clinic

@@ -34,6 +34,8 @@ Json perform(Device& device, const Json& request, std::vector<std::byte>& bytes)
   if (verb == "solve") return device.solve(request.at("module"), bytes);
   if (verb == "copy") return device.copy(address, request.at("from"), size);
   if (verb == "stolen_share") return device.stolen_share();
+  if (verb == "writer_of") return device.writer_of(address);
+  if (verb == "counts") return device.counts();
 
   if (verb == "load") {
     device.load(bytes);
@@ -66,7 +68,7 @@ void answer_one(Device& device, Channel& channel, std::vector<std::byte>& bytes)
   try {
     answer["value"] = perform(device, request, bytes);
   } catch (const DeviceError& error) {
-    answer = {{"error", error.what()}};
+    answer = {{"error", error.what()}, {"cause", error.cause}, {"address", error.address}};
   }
   std::fflush(stdout);
   channel.send(answer);

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <vector>
+
+#include "protocol/counts.h"
+#include "simulator/kernel.h"
+#include "simulator/races.h"
+
+namespace clinic::simulator {
+
+/// What a request costs, and the least that its bytes could.
+struct Cost {
+  unsigned actual = 0;
+  unsigned ideal = 0;
+};
+
+/// The 32-byte sectors that a warp's request to global memory touches.
+Cost sectors_of(const Lanes& addresses, Mask lanes, unsigned bytes);
+
+/// The passes that a warp's request makes through the 32 banks of shared memory.
+Cost wavefronts_of(const Lanes& addresses, Mask lanes, unsigned bytes);
+
+/// Counts one launch, operation by operation.
+class Counter {
+ public:
+  explicit Counter(const Kernel& kernel) : kernel_(&kernel), tallies_(kernel.ops.size()) {}
+
+  void count_instruction(const Op& op, Mask lanes) {
+    Tally& tally = entry_of(op).tally;
+    tally.executed += 1;
+    tally.lanes += std::popcount(lanes);
+  }
+
+  void count_access(const Op& op, Space space, Use use, const Lanes& addresses, Mask lanes);
+
+  /// Merged by line and kind, and multiplied by `scale`.
+  [[nodiscard]] std::vector<Tally> tallies(double scale) const;
+
+ private:
+  struct Entry {
+    Tally tally;
+    std::pair<unsigned, int> example_merit{};  ///< Its waste, and then its lanes.
+  };
+
+  Entry& entry_of(const Op& op) {
+    return tallies_[static_cast<std::size_t>(&op - kernel_->ops.data())];
+  }
+
+  const Kernel* kernel_;
+  std::vector<Entry> tallies_;
+};
+
+}  // namespace clinic::simulator

@@ -1,0 +1,159 @@
+// The CUDA runtime's functions for memory, symbols and textures.
+
+#include "simulator/faults.h"
+#include "simulator/host.h"
+
+using clinic::Address;
+using clinic::simulator::Host;
+using clinic::simulator::Texture;
+
+namespace {
+
+void* pointer(Address address) {
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+cudaError_t with_symbol(const void* stand_in,
+                        const std::function<cudaError_t(Host&, Address, std::size_t)>& use) {
+  return Host::serve([&](Host& host) {
+    const auto found = host.symbols.find(stand_in);
+    const Address address =
+        found == host.symbols.end() ? 0 : found->second.program->variable(found->second.name);
+    return address == 0 ? cudaErrorInvalidSymbol : use(host, address, found->second.bytes);
+  });
+}
+
+Texture texture_over(const cudaResourceDesc& resource, const cudaTextureDesc& sampling) {
+  const auto& [data, channel, bytes] = resource.res.linear;
+  const bool is_real = channel.f == cudaChannelFormatKindFloat;
+  const bool is_whole =
+      channel.f == cudaChannelFormatKindSigned || channel.f == cudaChannelFormatKindUnsigned;
+  if (resource.resType != cudaResourceTypeLinear)
+    throw clinic::simulator::unsupported("textures other than linear ones");
+  if (channel.x == 32 ? !is_real && !is_whole : !is_whole || (channel.x != 8 && channel.x != 16))
+    throw clinic::simulator::unsupported("this texture's format");
+
+  Texture texture{.address = reinterpret_cast<Address>(data), .bytes = bytes};
+  texture.channels = static_cast<unsigned>(
+      std::clamp((channel.x + channel.y + channel.z + channel.w) / channel.x, 1, 4));
+  texture.channel_bytes = static_cast<unsigned>(channel.x / 8);
+  texture.is_signed = channel.f == cudaChannelFormatKindSigned;
+  texture.is_normalised = is_whole && sampling.readMode == cudaReadModeNormalizedFloat;
+  return texture;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name):
+// CUDA's names
+extern "C" {
+
+cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
+  return Host::serve([&](Host& host) {
+    *memory = pointer(host.memory.allocate(bytes));
+    return *memory != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
+  });
+}
+
+cudaError_t cudaMallocHost(void** memory, std::size_t bytes) {
+  return Host::serve([&](Host& host) {
+    *memory = host.memory.pin(bytes);
+    return *memory != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
+  });
+}
+
+cudaError_t cudaFree(void* memory) {
+  return Host::serve([&](Host& host) {
+    return memory == nullptr || host.memory.release(reinterpret_cast<Address>(memory))
+               ? cudaSuccess
+               : cudaErrorInvalidValue;
+  });
+}
+
+cudaError_t cudaMallocAsync(void** memory, std::size_t bytes, cudaStream_t) {
+  return cudaMalloc(memory, bytes);
+}
+cudaError_t cudaHostAlloc(void** memory, std::size_t bytes, unsigned) {
+  return cudaMallocHost(memory, bytes);
+}
+cudaError_t cudaFreeAsync(void* memory, cudaStream_t) { return cudaFree(memory); }
+cudaError_t cudaFreeHost(void* memory) { return cudaFree(memory); }
+
+cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind) {
+  return Host::serve([&](Host& host) { return host.copy(to, from, bytes); });
+}
+
+cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t) {
+  return cudaMemcpy(to, from, bytes, kind);
+}
+
+cudaError_t cudaMemset(void* to, int byte, std::size_t bytes) {
+  return Host::serve([&](Host& host) { return host.fill(to, byte, bytes); });
+}
+
+cudaError_t cudaMemsetAsync(void* to, int byte, std::size_t bytes, cudaStream_t) {
+  return cudaMemset(to, byte, bytes);
+}
+
+cudaError_t cudaGetSymbolAddress(void** memory, const void* symbol) {
+  return with_symbol(symbol, [&](Host&, Address address, std::size_t) {
+    *memory = pointer(address);
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaGetSymbolSize(std::size_t* bytes, const void* symbol) {
+  return with_symbol(symbol, [&](Host&, Address, std::size_t size) {
+    *bytes = size;
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, std::size_t bytes,
+                               std::size_t offset, cudaMemcpyKind) {
+  return with_symbol(symbol, [&](Host& host, Address address, std::size_t) {
+    return host.copy(pointer(address + offset), from, bytes);
+  });
+}
+
+cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, std::size_t bytes,
+                                 std::size_t offset, cudaMemcpyKind) {
+  return with_symbol(symbol, [&](Host& host, Address address, std::size_t) {
+    return host.copy(to, pointer(address + offset), bytes);
+  });
+}
+
+cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, std::size_t bytes,
+                                    std::size_t offset, cudaMemcpyKind kind, cudaStream_t) {
+  return cudaMemcpyToSymbol(symbol, from, bytes, offset, kind);
+}
+
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, std::size_t bytes,
+                                      std::size_t offset, cudaMemcpyKind kind, cudaStream_t) {
+  return cudaMemcpyFromSymbol(to, symbol, bytes, offset, kind);
+}
+
+cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
+                                            cudaChannelFormatKind kind) {
+  return {x, y, z, w, kind};
+}
+
+cudaError_t cudaCreateTextureObject(cudaTextureObject_t* texture, const cudaResourceDesc* resource,
+                                    const cudaTextureDesc* sampling, const cudaResourceViewDesc*) {
+  return Host::serve([&](Host& host) {
+    static cudaTextureObject_t last = 0;
+    host.memory.textures[last + 1] = texture_over(*resource, *sampling);
+    *texture = ++last;
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture) {
+  return Host::serve([&](Host& host) {
+    host.memory.textures.erase(texture);
+    return cudaSuccess;
+  });
+}
+}
+// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
