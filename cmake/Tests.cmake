@@ -10,6 +10,7 @@ set_target_properties(host-worker PROPERTIES
   OUTPUT_NAME worker RUNTIME_OUTPUT_DIRECTORY "${host}/${CLINIC_HELPERS}")
 clinic_add_judge(host-judge "${testing}/course/lessons/01-scale" "${host}/${CLINIC_HELPERS}/01-scale")
 clinic_link_scaffold("${host}")
+file(CREATE_LINK "${PROJECT_BINARY_DIR}/${CLINIC_HELPERS}/simulator" "${host}/${CLINIC_HELPERS}/simulator" SYMBOLIC)
 file(CREATE_LINK "${kit_file}" "${host}/${CLINIC_HELPERS}/kit.tar" SYMBOLIC)
 set(scaffold "${PROJECT_SOURCE_DIR}/grader/scaffold")
 clinic_add_judge(scaffold-judge "${scaffold}/lesson" "${PROJECT_BINARY_DIR}/scaffold")
@@ -27,9 +28,9 @@ add_executable(host-tests ${test_sources} "${testing}/main.cpp")
 add_executable(gpu-tests "${PROJECT_SOURCE_DIR}/grader/check/gpu_test.cpp" "${testing}/main.cpp")
 set(benchmark "${PROJECT_SOURCE_DIR}/grader/benchmark")
 add_executable(grader-benchmark "${benchmark}/bench.cpp" "${benchmark}/classes.cpp"
-                                "${benchmark}/main.cpp"
-                                "${benchmark}/profiles.cpp" "${benchmark}/references.cpp")
-target_link_libraries(host-tests PRIVATE clinic_workspace clinic_serving clinic_class)
+                                "${benchmark}/main.cpp" "${benchmark}/profiles.cpp"
+                                "${benchmark}/references.cpp" "${benchmark}/simulator.cpp")
+target_link_libraries(host-tests PRIVATE clinic_workspace clinic_serving clinic_class clinic_simulator)
 target_link_libraries(gpu-tests PRIVATE clinic_workspace)
 target_link_libraries(grader-benchmark PRIVATE clinic_workspace clinic_class CLI11::CLI11)
 foreach(target IN ITEMS host-tests gpu-tests)
@@ -90,12 +91,19 @@ foreach(id IN LISTS ids)
 
   add_test(NAME lesson.${id} COMMAND judge-${id} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   set_tests_properties(lesson.${id} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
+  add_test(NAME simulated.${id} COMMAND grader verify ${id} --cpu --seed 1
+           WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(simulated.${id} PROPERTIES
+    ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache")
   file(STRINGS "${lesson}/test.cpp" facts REGEX "^TEST\\(Facts,")
   if(facts)
     add_test(NAME facts.${id} COMMAND judge-${id} --facts)
   endif()
 endforeach()
 clinic_compile_kernels("${benchmark}" "${CLINIC_ARCHITECTURES}" "${benchmark}/ceilings.cu")
+file(GLOB simulated_kernels CONFIGURE_DEPENDS "${testing}/simulated/*.cu")
+clinic_compile_kernels("${PROJECT_SOURCE_DIR}/lessons/01-fill-the-gpu" "${CLINIC_ARCHITECTURES}"
+                       ${simulated_kernels})
 file(GLOB_RECURSE scaffold_kernels CONFIGURE_DEPENDS "${scaffold}/*.cu")
 clinic_compile_kernels("${scaffold}/lesson" "${CLINIC_ARCHITECTURES}" ${scaffold_kernels})
 add_custom_target(kernels ALL DEPENDS ${objects})

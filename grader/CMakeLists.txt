@@ -35,6 +35,7 @@ add_library(clinic SHARED
   diagnose/profile.cpp
   diagnose/profiler.cpp
   diagnose/rules.cpp
+  diagnose/simulated.cpp
   diagnose/suspects.cpp
   judge/buffer.cpp
   judge/cases.cpp
@@ -44,6 +45,7 @@ add_library(clinic SHARED
   judge/trial.cpp
   judge/workbench.cpp
   protocol/remote_device.cpp
+  report/access_picture.cpp
   report/charts.cpp
   report/console.cpp
   report/explanation_text.cpp

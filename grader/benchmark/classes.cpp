@@ -82,7 +82,8 @@ double time_the_loop(const Bench& bench, const Lesson& lesson, std::vector<Speci
 
 void class_row(Bench& bench, const Lesson& lesson, std::size_t students) {
   const ScratchFolder scratch;
-  bench.workspace.environment["XDG_CACHE_HOME"] = scratch.path() / "cache";
+  std::string& cache = bench.workspace.environment["XDG_CACHE_HOME"];
+  const std::string usual_cache = std::exchange(cache, scratch.path() / "cache");
   std::vector<Specimen> specimens = class_for(lesson, students);
   std::map<std::string, const Specimen*> kinds;
   for (const Specimen& specimen : specimens) {
@@ -101,6 +102,7 @@ void class_row(Bench& bench, const Lesson& lesson, std::size_t students) {
   const Json graded = outcome.json().value("students", Json());
   if (graded.is_null()) throw std::runtime_error("The class was not graded.");
   const double loop_seconds = time_the_loop(bench, lesson, specimens);
+  cache = usual_cache;
 
   std::size_t agreeing = 0;
   double widest = 0;

@@ -14,6 +14,7 @@
 #include "benchmark/classes.h"
 #include "benchmark/profiles.h"
 #include "benchmark/references.h"
+#include "benchmark/simulator.h"
 #include "check/check.h"
 #include "score/result_json.h"
 #include "score/statistics.h"
@@ -120,8 +121,7 @@ void latency_row(const Bench& bench, const Lesson& lesson, const fs::path& file)
              median(beyond), megabytes.load());
 }
 
-void latency(Bench& bench) {
-  bench.workspace.environment["XDG_CACHE_HOME"] = bench.station.cache.parent_path();
+void latency(const Bench& bench) {
   print_header({"lesson", "file", "verdicts", "sanitizers", "bare nvcc", "beyond nvcc",
                 "grader and judges"});
   for (const Lesson* lesson : bench.lessons) {
@@ -135,8 +135,8 @@ void latency(Bench& bench) {
 
 int run_benchmark(int argc, char** argv) {
   CLI::App app("Measures the grader on this machine's GPU.");
-  std::vector<std::string> tables{"references", "latency", "repeatability", "load",
-                                  "diagnoses",  "class",   "intake"};
+  std::vector<std::string> tables{"references", "latency", "repeatability", "load",     "diagnoses",
+                                  "class",      "intake",  "simulator",     "agreement"};
   std::vector<std::string> names;
   std::size_t times = 30;
   std::size_t students = 200;
@@ -147,8 +147,12 @@ int run_benchmark(int argc, char** argv) {
   CLI11_PARSE(app, argc, argv);
 
   Bench bench;
-  if (!bench.station.card && tables != std::vector<std::string>{"intake"})
+  const auto needs_gpu = [](const std::string& table) {
+    return table != "intake" && table != "simulator";
+  };
+  if (!bench.station.card && std::ranges::any_of(tables, needs_gpu))
     throw std::runtime_error(bench.station.why_no_card);
+  bench.workspace.environment["XDG_CACHE_HOME"] = bench.station.cache.parent_path();
   for (const std::string& name : names) bench.lessons.push_back(&bench.course.find(name));
   if (names.empty()) {
     for (const Lesson& lesson : bench.course.lessons()) bench.lessons.push_back(&lesson);
@@ -166,6 +170,8 @@ int run_benchmark(int argc, char** argv) {
     if (table == "diagnoses") print_diagnoses(bench, "build/profiles");
     if (table == "class") print_class_speed(bench, students);
     if (table == "intake") print_intake_speed(bench);
+    if (table == "simulator") print_simulator_speed(bench);
+    if (table == "agreement") print_simulator_agreement(bench);
   }
   return 0;
 }

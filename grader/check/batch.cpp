@@ -34,18 +34,16 @@ void grade_batch(const Station& station, std::vector<Entry*> entries,
 
   // Timing waits for all testing to end, so a wave is tested together and then timed one by one.
   std::ranges::partition(entries, &Entry::likely_right);
-  const std::size_t wave = std::ranges::all_of(entries, &Entry::simulated)
-                               ? entries.size()
-                               : wave_size(station, usable_cores());
+  const bool needs_no_gpu = std::ranges::all_of(
+      entries, [](const Entry* entry) { return entry->options.simulate == Simulate::always; });
+  const std::size_t wave = needs_no_gpu ? entries.size() : wave_size(station, usable_cores());
 
   std::mutex reporting;
   std::size_t graded = 0;
   for (std::size_t first = 0; first < entries.size(); first += wave) {
     parallel_for(std::min(wave, entries.size() - first), [&](std::size_t i) {
       Entry& entry = *entries[first + i];
-      entry.result = check(station, *entry.lesson, entry.submission,
-                           {.zero_outputs = entry.zero_outputs,
-                            .simulate = entry.simulated ? Simulate::always : Simulate::never});
+      entry.result = check(station, *entry.lesson, entry.submission, entry.options);
       const std::scoped_lock lock(reporting);
       on_graded(++graded);
     });

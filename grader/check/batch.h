@@ -12,9 +12,8 @@ struct Entry {
   const Lesson* lesson = nullptr;
   std::string name;
   Submission submission;
-  bool zero_outputs = false;
+  CheckOptions options;
   bool likely_right = true;
-  bool simulated = false;
   Result result;
 };
 

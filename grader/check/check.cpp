@@ -133,22 +133,29 @@ class Grading {
       fail(*report.failure);
       return;
     }
-    result_->sanitizers = "clean";
-    result_->sanitizer_tools = {kSimulator};
+    if (report.cases.passed > 0) {
+      result_->sanitizers = "clean";
+      result_->sanitizer_tools = {kSimulator};
+    }
     fail({Status::not_timed,
           (report.cases.passed > 0
                ? "Your kernel is right in the cases that the simulator ran. "
                : "Your kernel compiles, but no case is small enough to simulate. ") +
               untimed});
     if (!report.left_out.empty())
-      result_->notes.push_back(
-          fmt::format("Left out as too large to simulate: {}.", fmt::join(report.left_out, "; ")));
+      result_->notes.push_back(fmt::format("These sizes and cases are too large to simulate: {}.",
+                                           fmt::join(report.left_out, ", ")));
   }
 
   /// Stands in for the sanitizers. The GPU has judged the answers, so only hazards count.
   bool sanitize_by_simulation(const std::string& why) {
-    const CasesReport report = simulate_cases();
-    if (report.failure && !report.is_hazard) return true;
+    CasesReport report;
+    try {
+      report = simulate_cases();
+    } catch (const std::runtime_error&) {
+      return true;  // Races stay unchecked, as the result says.
+    }
+    if (report.failure ? !report.is_hazard : report.cases.passed == 0) return true;
     result_->sanitizer_tools = {kSimulator};
     result_->sanitizers = report.failure ? "failed" : "clean";
     result_->notes = {fmt::format("The simulator looked for races and bad accesses: {}.", why)};

@@ -25,13 +25,11 @@ CasesReport Simulation::run_cases(bool zero_outputs) const {
   return JudgeProcess(judge_, job).cases_report();
 }
 
-CasesReport Simulation::count() const {
+CasesReport Simulation::count(const Capacity& capacity) const {
   CasesJob job = job_;
   job.profiled = true;
-  job.capacity = capacity();
+  job.capacity = capacity;
   return JudgeProcess(judge_, job).cases_report();
 }
-
-Capacity Simulation::capacity() { return {.multiprocessors = 4, .bytes = std::size_t{4} << 20}; }
 
 }  // namespace clinic

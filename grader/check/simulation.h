@@ -8,6 +8,8 @@ namespace clinic {
 /// A compiled kernel, made ready for the simulator.
 class Simulation {
  public:
+  static constexpr Capacity kCapacity{.multiprocessors = 4, .bytes = std::size_t{4} << 20};
+
   Simulation(const Station& station, const Lesson& lesson, const fs::path& module,
              std::uint64_t seed);
 
@@ -15,10 +17,7 @@ class Simulation {
   [[nodiscard]] CasesReport run_cases(bool zero_outputs = false) const;
 
   /// One unchecked call at a small benchmark's size, with its `counts`.
-  [[nodiscard]] CasesReport count() const;
-
-  /// What the benchmark is sized by, for a run on a GPU that is to match count().
-  [[nodiscard]] static Capacity capacity();
+  [[nodiscard]] CasesReport count(const Capacity& capacity = kCapacity) const;
 
  private:
   ScratchFolder scratch_;

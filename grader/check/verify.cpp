@@ -41,9 +41,7 @@ Claim marked_claim(const Lesson& lesson, const fs::path& file) {
 
 bool Claim::allows(Status status) const { return std::ranges::count(allowed, status) > 0; }
 
-bool Claim::passed_simulation() const {
-  return result.simulated && result.sanitizers == "clean" && result.cases.passed > 0;
-}
+bool Claim::passed_simulation() const { return result.simulated && result.sanitizers == "clean"; }
 
 bool Claim::holds() const {
   // The simulator may find a fault sooner than a GPU does, and so give it another name.
@@ -100,7 +98,7 @@ std::vector<Claim> claims_of(const Lesson& lesson) {
   for (const char* name : {"doing nothing", "writing zeros"}) {
     claims.push_back(claim_for(lesson, name, {name, kDoesNothing}, {Status::wrong_answer}));
   }
-  claims.back().zero_outputs = true;
+  claims.back().options.zero_outputs = true;
   return claims;
 }
 

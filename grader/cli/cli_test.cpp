@@ -134,7 +134,7 @@ TEST_F(CommandLine, DoctorSaysWhetherGradingWorks) {
   EXPECT_EQ(workspace.grader({"check", "--json"}).result()["status"], "grader_error");
 }
 
-TEST(WithNoGpu, AKernelIsCompiledAndNotTimed) {
+TEST(WithNoGpu, AKernelIsTestedAndNotTimed) {
   Workspace workspace = Workspace::real();
   workspace.environment["CUDA_VISIBLE_DEVICES"] = "";
   const Workspace::Run outcome = workspace.grader({"check", "1", "--json"});

@@ -123,11 +123,13 @@ class CommandLine {
   }
 
   void add_help_for_learners() {
-    CLI::App& explain = add(
-        "explain", "Say why a kernel is slow, and on which line", "explain 2 --keep mine.ncu-rep",
-        [this](const Context& context) { return explain_command(context, kernel_, keep_); });
+    CLI::App& explain = add("explain", "Say why a kernel is slow, and on which line",
+                            "explain 2 --keep mine.ncu-rep", [this](const Context& context) {
+                              return explain_command(context, kernel_, keep_, check_.cpu);
+                            });
     explain.add_option("LESSON", kernel_.lesson, kLessonHelp);
     explain.add_option("--file", kernel_.file, "Explain this file instead of yours");
+    explain.add_flag("--cpu", check_.cpu, kCpuHelp);
     explain.add_option("--keep", keep_, "Keep Nsight Compute's report in this file");
 
     CLI::App& run = add(
@@ -159,8 +161,9 @@ class CommandLine {
   void add_authoring() {
     CLI::App& verify =
         add("verify", "Test the course itself on this GPU", "verify 1 2",
-            [this](const Context& context) { return verify_command(context, names_, check_.cpu); });
-    verify.add_option("LESSON", names_, kLessonHelp);
+            [this](const Context& context) { return verify_command(context, check_); });
+    verify.add_option("LESSON", check_.lessons, kLessonHelp);
+    add_seed(verify, check_.seed);
     verify.add_flag("--cpu", check_.cpu, "Test only the answers, on the simulator");
     add("new-lesson", "Start a lesson of your own", "new-lesson prefix-sum",
         [this](const Context& context) { return new_lesson_command(context, name_); })

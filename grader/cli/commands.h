@@ -73,12 +73,12 @@ Exit compare_command(const Context& context, const std::string& name,
                      const std::vector<std::string>& files);
 Exit watch_command(const Context& context, const KernelChoice& choice);
 Exit explain_command(const Context& context, const KernelChoice& choice,
-                     const std::optional<std::string>& keep_report);
+                     const std::optional<std::string>& keep_report, bool cpu);
 Exit run_command(const Context& context, const RunRequest& request);
 Exit hint_command(const Context& context, const KernelChoice& choice);
 Exit reset_command(const Context& context, const std::string& name);
 Exit report_command(const Context& context, const std::string& file);
-Exit verify_command(const Context& context, const std::vector<std::string>& lessons, bool cpu);
+Exit verify_command(const Context& context, const CheckRequest& request);
 Exit new_lesson_command(const Context& context, const std::string& name);
 Exit doctor_command(const Context& context);
 Exit pack_command(const Context& context, const std::vector<std::string>& lessons,

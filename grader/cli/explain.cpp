@@ -27,7 +27,7 @@ std::vector<std::string> commands_by_hand(const Context& context, const Lesson& 
 }  // namespace
 
 Exit explain_command(const Context& context, const KernelChoice& choice,
-                     const std::optional<std::string>& keep_report) {
+                     const std::optional<std::string>& keep_report, bool cpu) {
   const Lesson& lesson = context.lesson_for(choice);
   if (keep_report && (!keep_report->ends_with(".ncu-rep") || fs::is_directory(*keep_report))) {
     throw InputError(fmt::format("--keep {}: name a file that ends in .ncu-rep.", *keep_report));
@@ -39,7 +39,9 @@ Exit explain_command(const Context& context, const KernelChoice& choice,
   {
     const StatusLine wiped_afterwards;
     const Station station = Station::inspect(context.installation, context.course);
-    result = check(station, lesson, submission, {.on_stage = StatusLine::for_stages_of(lesson.id)});
+    result = check(station, lesson, submission,
+                   {.simulate = cpu ? Simulate::always : Simulate::as_needed,
+                    .on_stage = StatusLine::for_stages_of(lesson.id)});
     if (result.status != Status::compile_error && result.status != Status::missing &&
         result.status != Status::grader_error) {
       explanation = explain(station, context.course, source_for(lesson, submission.text.value()),
@@ -61,9 +63,10 @@ Exit explain_command(const Context& context, const KernelChoice& choice,
   } else {
     fmt::print("{}", verdict_text(result, context.style));
     if (explanation) {
-      fmt::print("\n{}\n{}\n",
-                 explanation_text(*explanation, submission.text.value(), context.style),
-                 context.style.paint(Tone::strong, "To look for yourself"));
+      fmt::print("\n{}", explanation_text(*explanation, submission.text.value(), context.style));
+    }
+    if (explanation && !result.simulated) {
+      fmt::print("\n{}\n", context.style.paint(Tone::strong, "To look for yourself"));
       for (const std::string& command : by_hand) fmt::print("{}", indented(command, 2));
     }
   }

@@ -91,13 +91,16 @@ void print_json(const std::vector<Claim>& claims) {
 
 }  // namespace
 
-Exit verify_command(const Context& context, const std::vector<std::string>& lessons, bool cpu) {
+Exit verify_command(const Context& context, const CheckRequest& request) {
   std::vector<Claim> claims;
-  for (const Lesson* lesson : context.select(lessons)) {
+  for (const Lesson* lesson : context.select(request.lessons)) {
     std::ranges::move(claims_of(*lesson), std::back_inserter(claims));
   }
 
-  for (Claim& claim : claims) claim.simulated = cpu;
+  for (Claim& claim : claims) {
+    claim.options.seed = request.seed.value_or(claim.options.seed);
+    if (request.cpu) claim.options.simulate = Simulate::always;
+  }
   context.grade(addresses_of(claims));
 
   Exit exit = Exit::done;

@@ -66,6 +66,12 @@ bool Source::is_heavy() const {
   return text.find("<cub/") != std::string::npos || text.find("<thrust/") != std::string::npos;
 }
 
+bool Listing::has_stack() const {
+  return std::ranges::any_of(lines_of(resources), [](const std::string& line) {
+    return line.find(" bytes stack frame") != std::string::npos && !trimmed(line).starts_with("0 ");
+  });
+}
+
 Compiler::Compiler(Toolkit toolkit, CompilerFacts facts, Sandbox sandbox, fs::path cache,
                    int architecture)
     : toolkit_(std::move(toolkit)),

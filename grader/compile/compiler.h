@@ -35,6 +35,9 @@ struct Listing {
   std::string file_name;
   std::string ptx;
   std::string resources;  ///< ptxas's report of registers, stack and spills.
+
+  /// False if ptxas has moved to registers all that the PTX keeps in local memory.
+  [[nodiscard]] bool has_stack() const;
 };
 
 /// Turns a kernel file into a shared object that a worker can load.

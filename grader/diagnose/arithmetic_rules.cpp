@@ -21,6 +21,7 @@ constexpr const char* kTwoOverPi = "0.636619";
 
 /// How far the time follows the number of instructions.
 double bound_by_instructions(const Profile& profile) {
+  if (profile.is_simulated) return profile.share_of_work(profile.code.executed() / 4);
   return std::max(profile.share(metric::kIssueBusy), profile.busiest_pipe().busy);
 }
 

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 
+#include "check/simulation.h"
 #include "diagnose/profiler.h"
 #include "diagnose/rules.h"
 #include "diagnose/suspects.h"
@@ -59,16 +61,77 @@ Explanation from_suspects(const Station& station, const Source& source, const Re
   return explanation;
 }
 
+bool is_right(const Result& graded) {
+  return graded.speedup || graded.status == Status::inconclusive ||
+         (graded.simulated && graded.sanitizers == "clean");
+}
+
+Counts simulated_counts(const Station& station, const Lesson& lesson, const Source& source,
+                        std::uint64_t seed) {
+  CasesReport report =
+      Simulation(station, lesson, station.compiler().compile(source).module.value(), seed).count();
+  if (report.failure) throw std::runtime_error(report.failure->message);
+  if (report.counts.tallies.empty()) throw std::runtime_error("no kernel was launched.");
+  std::vector<Tally>& tallies = report.counts.tallies;
+  const auto is_local = [](const Tally& each) {
+    return each.opcode == "LDL" || each.opcode == "STL";
+  };
+  if (std::ranges::any_of(tallies, is_local) && !station.compiler().list(source).has_stack())
+    std::erase_if(tallies, is_local);
+  return std::move(report.counts);
+}
+
+/// Counts are better evidence than the PTX's looks, but know nothing of the heap, locks or the
+/// card.
+void merge_simulated(std::vector<Finding> simulated, std::vector<Finding>& suspects) {
+  const auto is_beyond_counts = [](const Finding& each) {
+    return each.name == "idle_multiprocessors" || each.name == "device_malloc" ||
+           each.name == "lock_contention";
+  };
+  std::erase_if(simulated, [&](const Finding& each) {
+    return is_beyond_counts(each) && std::ranges::count(suspects, each.name, &Finding::name) > 0;
+  });
+  std::erase_if(suspects, [&](const Finding& each) {
+    return std::ranges::count(simulated, each.name, &Finding::name) > 0;
+  });
+  for (Finding& finding : simulated) finding.simulated = true;
+  suspects.insert(std::ranges::find_if_not(suspects, is_beyond_counts), simulated.begin(),
+                  simulated.end());
+}
+
+void add_simulation(const Station& station, const Lesson& lesson, const Source& source,
+                    std::uint64_t seed, Explanation& explanation) {
+  auto meanwhile = std::async(std::launch::async, [&] {
+    return simulated_counts(station, lesson, source_for(lesson, read_file(lesson.baseline())),
+                            seed);
+  });
+  const Counts counts = simulated_counts(station, lesson, source, seed);
+  const Counts baseline = meanwhile.get();
+  explanation.accesses = worst_accesses(baseline, counts);
+  if (explanation.evidence == "counters") return;
+
+  const Profile profile = simulated_profile(counts);
+  explanation.evidence = "simulation";
+  explanation.kernel = profile.kernel;
+  explanation.lines = counts_by_line(profile);
+  std::ranges::move(simulated_figures(simulated_profile(baseline), profile),
+                    std::back_inserter(explanation.figures));
+  if (explanation.limit.empty()) merge_simulated(diagnose(profile).findings, explanation.findings);
+  explanation.notes.emplace_back(
+      "These counts are simulated, on a small problem. They show waste, and not how much time it "
+      "costs.");
+}
+
 Explanation from_best_evidence(const Station& station, const Lesson& lesson, const Source& source,
                                const Result& graded, const ExplainOptions& options) {
-  if (!station.card)
+  if (!is_right(graded)) {
     return from_suspects(station, source, graded,
-                         "With no GPU, this is only what the compiler shows.");
-  if (!graded.speedup && graded.status != Status::inconclusive) {
-    return from_suspects(
-        station, source, graded,
-        "A kernel is profiled only once it is right, so this is only what the compiler shows.");
+                         "A kernel is profiled only once it is known to be right, so this is only "
+                         "what the compiler shows.");
   }
+  if (graded.simulated)
+    return from_suspects(station, source, graded,
+                         "It did not run on a GPU, so there are no times.");
   try {
     return from_counters(station, lesson, source, options);
   } catch (const NoCounters& why) {
@@ -108,8 +171,16 @@ Explanation explain_counters(const Profile& baseline, const Profile& learner) {
 
 Explanation explain(const Station& station, const Course& course, const Source& source,
                     const Result& graded, const ExplainOptions& options) {
-  Explanation explanation =
-      from_best_evidence(station, course.find(graded.lesson), source, graded, options);
+  const Lesson& lesson = course.find(graded.lesson);
+  Explanation explanation = from_best_evidence(station, lesson, source, graded, options);
+  if (is_right(graded)) {
+    options.on_stage("counting on the simulator");
+    try {
+      add_simulation(station, lesson, source, graded.provenance.seed, explanation);
+    } catch (const std::runtime_error& error) {
+      explanation.notes.push_back(fmt::format("There are no simulated counts: {}", error.what()));
+    }
+  }
   explanation.lesson = graded.lesson;
   explanation.source_hash = graded.provenance.source_hash;
   for (Finding& finding : explanation.findings) {

@@ -3,6 +3,7 @@
 #include "check/check.h"
 #include "diagnose/figures.h"
 #include "diagnose/finding.h"
+#include "diagnose/simulated.h"
 #include "support/json.h"
 
 namespace clinic {
@@ -16,21 +17,28 @@ struct HotLine {
 struct Explanation {
   std::string lesson;
   std::string source_hash;
-  std::string evidence;  ///< The best that there was: "counters", "timing" or "compiler".
-  std::string kernel;    ///< The launch that was profiled.
+  std::string
+      evidence;  ///< The best that there was: "counters", "simulation", "timing" or "compiler".
+  std::string kernel;  ///< The launch that was profiled.
   std::string limit;
   std::vector<Finding> findings;
   std::vector<Figure> figures;
   std::vector<Figure> stalls;
   std::vector<HotLine> hot_lines;
+  std::vector<LineCounts> lines;  ///< Simulated, as are the accesses.
+  AccessPair accesses;
   std::vector<std::string> notes;
 };
 
-CLINIC_JSON(Finding, name, weight, line, text, lesson)
+CLINIC_JSON(Finding, name, weight, line, text, lesson, simulated)
 CLINIC_JSON(Figure, name, unit, baseline, learner)
 CLINIC_JSON(HotLine, line, share)
+CLINIC_JSON(LineCounts, line, instructions, active_lanes, sectors_a_request, bank_conflicts,
+            local_bytes)
+CLINIC_JSON(WarpAccess, line, is_shared, is_store, bytes, offsets)
+CLINIC_JSON(AccessPair, baseline, learner)
 CLINIC_JSON(Explanation, lesson, source_hash, evidence, kernel, limit, findings, figures, stalls,
-            hot_lines, notes)
+            hot_lines, lines, accesses, notes)
 
 /// From two kernels' counters. Its lesson and source are left for the caller to name.
 Explanation explain_counters(const Profile& baseline, const Profile& learner);

@@ -11,7 +11,8 @@ struct Finding {
   double weight = 0;  ///< Roughly the share of the time that it costs. 0 where that is unknown.
   int line = 0;       ///< 0 if it has none.
   std::string text;
-  std::string lesson{};  ///< The id of one that teaches it, if the course has one.
+  std::string lesson{};    ///< The id of one that teaches it, if the course has one.
+  bool simulated = false;  ///< It rests on the simulator's counts.
 };
 
 struct Diagnosis {

@@ -39,8 +39,11 @@ double shared_part_of_l1(const Profile& profile) {
 
 Finding uncoalesced_access(const Profile& profile) {
   // Small pieces that hit in L1 waste instructions, not traffic.
-  const bool pieces_hit = profile.share(metric::kL1HitRate) > kNearlyAllHit;
+  const bool pieces_hit = profile.is_simulated || profile.share(metric::kL1HitRate) > kNearlyAllHit;
   const auto excess = [&](const Instruction& each) {
+    // The simulator has no cache, which would serve the second half of a sector to the next load.
+    if (profile.is_simulated && each.is({"LDG"}) && each.sectors <= 2 * each.ideal_sectors)
+      return 0.0;
     return pieces_hit && each.bits < kWordBits && !each.is({"STG"})
                ? 0
                : each.sectors - each.ideal_sectors;
@@ -53,8 +56,9 @@ Finding uncoalesced_access(const Profile& profile) {
   const double needed = std::round(worst.sum(&Instruction::ideal_sectors) / worst.executed());
   const bool stores = worst.of({"STG", "ST"}).sum(excess) > worst.sum(excess) / 2;
   // A scattered load that hits costs only passes through L1.
-  const double exposure = pieces_hit && !stores ? if_saturated(profile.share(metric::kL1Busy))
-                                                : waiting_on_memory(profile);
+  double exposure = pieces_hit && !stores ? if_saturated(profile.share(metric::kL1Busy))
+                                          : waiting_on_memory(profile);
+  if (profile.is_simulated) exposure = profile.share_of_work(accesses.sum(&Instruction::sectors));
   return {"uncoalesced_access",
           exposure * accesses.sum(excess) / accesses.sum(&Instruction::sectors), line,
           fmt::format("{} moves {:.0f} sectors a request where {:.0f} would do, so {} of {}. "
@@ -108,11 +112,15 @@ Finding bank_conflicts(const Profile& profile) {
       profile.code.on_line(line).where([&](const Instruction& each) { return excess(each) > 0; });
   const double wasted = profile.code.sum(excess) / profile.code.sum(&Instruction::wavefronts);
   const double busy = profile.share(metric::kL1Busy);
-  return {"bank_conflicts", if_saturated(busy) * shared_part_of_l1(profile) * wasted, line,
+  const double exposure = profile.is_simulated
+                              ? profile.share_of_work(profile.code.sum(&Instruction::wavefronts))
+                              : if_saturated(busy) * shared_part_of_l1(profile);
+  return {"bank_conflicts", exposure * wasted, line,
           fmt::format("{} takes {:.0f} passes through shared memory where {:.0f} would do, because "
-                      "lanes want different words from the same bank. That keeps it {} busy.",
+                      "lanes want different words from the same bank.{}",
                       line_name(line), worst.sum(&Instruction::wavefronts) / worst.executed(),
-                      worst.sum(&Instruction::ideal_wavefronts) / worst.executed(), percent(busy))};
+                      worst.sum(&Instruction::ideal_wavefronts) / worst.executed(),
+                      profile.is_simulated ? "" : " That keeps it " + percent(busy) + " busy.")};
 }
 
 Finding shared_memory_throughput(const Profile& profile) {
@@ -137,11 +145,15 @@ Finding local_memory(const Profile& profile) {
       profile.code.where([](const Instruction& each) { return each.bits > 0; }).executed();
   const int line = local.worst_line();
   return {
-      "local_memory", part * waiting_on_memory(profile), line,
+      "local_memory",
+      profile.is_simulated ? profile.share_of_work(4 * local.executed())
+                           : part * waiting_on_memory(profile),
+      line,
       fmt::format("{} works in local memory, which takes {} of all loads and stores. An array "
                   "goes there if any index into it is unknown at compile time, and so do values "
-                  "that overflow the thread's {:.0f} registers.",
-                  line_name(line), percent(part), profile[metric::kRegisters])};
+                  "that overflow the thread's {}registers.",
+                  line_name(line), percent(part),
+                  profile.is_simulated ? "" : fmt::format("{:.0f} ", profile[metric::kRegisters]))};
 }
 
 Finding texture_fetches(const Profile& profile) {

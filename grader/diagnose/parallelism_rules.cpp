@@ -24,11 +24,14 @@ double time_on_lines_of(const Code& code, const Profile& profile) {
 Finding idle_multiprocessors(const Profile& profile) {
   const double blocks = profile[metric::kBlocks];
   const double multiprocessors = profile[metric::kMultiprocessors];
-  return {"idle_multiprocessors", 1 - (blocks / multiprocessors), 0,
-          fmt::format("The launch has {:.0f} block{}, and a block runs on one SM. This card has "
-                      "{:.0f}, so {} of it does nothing.",
-                      blocks, blocks == 1 ? "" : "s", multiprocessors,
-                      percent(1 - (blocks / multiprocessors)))};
+  const double idle = 1 - (blocks / multiprocessors);
+  return {"idle_multiprocessors", idle, 0,
+          fmt::format("The launch has {:.0f} block{}, and a block runs on one SM. {}", blocks,
+                      blocks == 1 ? "" : "s",
+                      profile.is_simulated
+                          ? "A card has dozens, so most of it would do nothing."
+                          : fmt::format("This card has {:.0f}, so {} of it does nothing.",
+                                        multiprocessors, percent(idle)))};
 }
 
 Finding low_occupancy(const Profile& profile) {

@@ -73,6 +73,13 @@ double Profile::stalled(std::initializer_list<const char*> states) const {
   return total(states) / total(metric::kWarpStates);
 }
 
+double Profile::share_of_work(double turns) const {
+  return turns / code.sum([](const Instruction& each) {
+    return each.sectors + (2 * each.ideal_sectors) + each.wavefronts +
+           (each.executed * (each.is({"LDL", "STL"}) ? 4 : 0.25));
+  });
+}
+
 Load Profile::busiest_pipe() const {
   // Floating-point work keeps the multiplier's half as busy as the other, and that is no news.
   const bool multiplies_integers =

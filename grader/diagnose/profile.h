@@ -59,6 +59,7 @@ struct Load {
 struct Profile {
   std::string kernel;
   double share_of_time = 1;  ///< Of all the launches that were profiled.
+  bool is_simulated = false;
   std::map<std::string, double> metrics;
   Code code;
 
@@ -69,6 +70,11 @@ struct Profile {
 
   /// The share of the warps' time that they spent in these states.
   [[nodiscard]] double stalled(std::initializer_list<const char*> states) const;
+
+  /// In place of the times that the simulator lacks: the share that these turns have of all the
+  /// kernel's work. A wasted sector, a pass through shared memory or four instructions make one
+  /// turn. A needed sector, which DRAM must deliver, makes three, and a local access four.
+  [[nodiscard]] double share_of_work(double turns) const;
 
   [[nodiscard]] Load busiest_pipe() const;
   /// Of the pipes, the schedulers and the memories.

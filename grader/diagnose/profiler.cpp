@@ -54,7 +54,7 @@ std::string export_page(const fs::path& profiler, const fs::path& report,
 }  // namespace
 
 void collect_report(const Station& station, const Lesson& lesson, const Source& source,
-                    const fs::path& report) {
+                    const fs::path& report, const std::optional<Capacity>& capacity) {
   if (!station.toolkit.profiler) {
     throw NoCounters(
         "Nsight Compute (ncu) is not installed. It comes with the CUDA Toolkit, and with "
@@ -67,6 +67,7 @@ void collect_report(const Station& station, const Lesson& lesson, const Source& 
 
   CasesJob job = job_for(station, lesson, module, module, CheckOptions::fresh_seed());
   job.profiled = true;
+  job.capacity = capacity;
   job.worker = station.unconfined().worker_command(
       {*station.toolkit.profiler, "--clock-control=none", "--kernel-name-base=mangled",
        "--kernel-name=regex:^(?!_ZN6clinic)",  // Not the worker's own kernels.

@@ -14,8 +14,9 @@ struct NoCounters : std::runtime_error {
 
 /// Runs a kernel under Nsight Compute at the benchmark's size, and writes its report. There is no
 /// sandbox, which would take away the right to read counters.
+/// @param capacity what to size the problem by, in place of the card
 void collect_report(const Station& station, const Lesson& lesson, const Source& source,
-                    const fs::path& report);
+                    const fs::path& report, const std::optional<Capacity>& capacity = {});
 
 /// Needs Nsight Compute, but no GPU.
 NcuPages export_pages(const fs::path& profiler, const fs::path& report);

@@ -168,6 +168,9 @@ Diagnosis find_suspects(const Listing& listing, const std::optional<Timing>& tim
     }
   }
   Diagnosis diagnosis{signs_in(listing), ""};
+  if (!listing.has_stack())
+    std::erase_if(diagnosis.findings,
+                  [](const Finding& each) { return each.name == "local_memory"; });
   add_spills(listing, diagnosis.findings);
   if (timing && !timing->launches.empty()) {
     // A small launch that prepares or finishes is no fault, so the largest stands for them all.

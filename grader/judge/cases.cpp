@@ -172,7 +172,7 @@ std::vector<std::size_t> edge_sizes(std::size_t largest) {
     sizes.push_back(low + (random_bits(run_seed, sizes.size()) % (high - low + 1)));
   };
   draw(2, 1000);
-  draw(5000, 10000);
+  draw(8200, 12000);  // More than one block of 256 threads with 32 elements each.
   std::erase_if(sizes, [&](std::size_t size) { return size > largest; });
   draw(largest / 32, largest / 8);
   draw(largest / 2, largest);

@@ -12,7 +12,7 @@ namespace clinic {
 namespace {
 
 constexpr std::size_t kLargestSanitizedBytes = std::size_t{256} << 10;
-constexpr std::size_t kLargestSimulatedBytes = std::size_t{512} << 10;
+constexpr std::size_t kLargestSimulatedBytes = std::size_t{2} << 20;
 constexpr std::size_t kChunkBytes = std::size_t{16} << 20;
 /// How buffers lie against each other in DRAM moves a time by a per cent or so. Each problem has
 /// them shifted anew, so that a median does not depend on one worker's luck.

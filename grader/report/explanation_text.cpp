@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "report/access_picture.h"
 #include "support/text.h"
 
 namespace clinic {
@@ -12,6 +13,7 @@ namespace {
 
 constexpr std::size_t kLongestQuote = 160;
 constexpr double kNotableStall = 5;
+constexpr double kNotableLine = 0.05;
 /// Shown even at 0, since to rule one out is an answer too.
 constexpr std::array kAlwaysShown{"long_scoreboard", "short_scoreboard", "lg_throttle",
                                   "mio_throttle",    "tex_throttle",     "math_pipe_throttle"};
@@ -42,15 +44,46 @@ std::string table(const char* title, const std::vector<Figure>& figures, const S
   return text + "\n";
 }
 
+/// The lines that execute the most, and those that use memory.
+std::string line_table(std::vector<LineCounts> lines, const Style& style) {
+  double total = 0;
+  for (const LineCounts& each : lines) total += each.instructions;
+  std::erase_if(lines, [&](const LineCounts& each) {
+    return each.instructions < kNotableLine * total &&
+           each.sectors_a_request + each.bank_conflicts + each.local_bytes == 0;
+  });
+  if (lines.empty()) return {};
+  const auto if_any = [](double value) {
+    return format_figure(value > 0 ? std::optional(value) : std::nullopt);
+  };
+  std::string text =
+      style.paint(Tone::strong,
+                  "Simulated  instructions  lanes  sectors a request  conflicts  local MB") +
+      "\n";
+  for (const LineCounts& each : lines) {
+    text += fmt::format("  line {:<4}{:>11.0f}%{:>7}{:>19}{:>11}{:>10}\n", each.line,
+                        100 * each.instructions / total, format_figure(each.active_lanes),
+                        if_any(each.sectors_a_request), if_any(each.bank_conflicts),
+                        if_any(each.local_bytes / 1e6));
+  }
+  return text + "\n";
+}
+
 }  // namespace
 
 std::string title_of(const Explanation& explanation, std::size_t place) {
-  const char* rank = place == 0 ? "Main bottleneck" : "Also";
-  return fmt::format("{}: {}", explanation.evidence == "counters" ? rank : "Suspect",
-                     replace_all(explanation.findings.at(place).name, "_", " "));
+  const Finding& finding = explanation.findings.at(place);
+  const char* rank = finding.simulated ? "Simulated" : "Suspect";
+  if (explanation.evidence == "counters") rank = place == 0 ? "Main bottleneck" : "Also";
+  return fmt::format("{}: {}", rank, replace_all(finding.name, "_", " "));
 }
 
 std::string nothing_found(const Explanation& explanation) {
+  if (explanation.evidence == "simulation") {
+    return "The simulator sees no strided accesses, bank conflicts or divergence that matter. It "
+           "cannot see "
+           "latency, occupancy or busy pipes, which need a GPU's counters.";
+  }
   return explanation.evidence == "counters"
              ? "No single fault stands out, and no unit is at its limit. The stalls say where the "
                "rest of the time goes."
@@ -77,6 +110,8 @@ std::string explanation_text(const Explanation& explanation, const std::string& 
         paragraph(explanation.limit.empty() ? nothing_found(explanation) : explanation.limit, 0) +
         "\n";
   }
+
+  text += access_text(explanation.accesses, style) + line_table(explanation.lines, style);
 
   std::vector<Figure> stalls = explanation.stalls;
   std::erase_if(stalls, [](const Figure& stall) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "report/access_picture.h"
 #include "report/charts.h"
 #include "report/explanation_text.h"
 #include "report/html.h"
@@ -147,12 +148,12 @@ std::string section_for(const Course& course, const Chapter& chapter) {
         fmt::format(", {} of {:g} points", format_score(*chapter.standing.score), lesson.points);
   return fmt::format(R"(<section id="{}"><h2>{:02}. {}</h2><p class="{}">{}{}</p>
 <div class="columns"><div><h3>{}</h3>{}</div><div>{}</div></div>
-{}{}</section>
+{}{}{}</section>
 )",
                      lesson.id, lesson.number(), escaped(lesson.title), chapter.tone(), standing,
                      chapter.standing.star ? " ★" : "", counted(chapter.attempts.size(), "attempt"),
-                     history_chart(chapter.attempts), diagnosis, figure_table(explanation.figures),
-                     listing(lesson, explanation.hot_lines));
+                     history_chart(chapter.attempts), diagnosis, access_html(explanation.accesses),
+                     figure_table(explanation.figures), listing(lesson, explanation.hot_lines));
 }
 
 }  // namespace

@@ -141,7 +141,7 @@ std::string verdict_text(const Result& result, const Style& style) {
       "\n" + case_row(result, style) + timing_rows(result, style);
   if (!result.target)
     text += "\n" + (result.simulated ? paragraph(result.message, 2) : indented(result.message, 2));
-  for (const std::string& note : result.notes) text += "\n" + indented(note, 2);
+  for (const std::string& note : result.notes) text += "\n" + paragraph(note, 2);
   if (!result.warnings.empty()) text += "\n" + indented(result.warnings, 2);
   text += printed_block(result.output, style) + "\n" + headline(result, style);
   if (result.status == Status::wrong_answer || result.status == Status::runtime_error) {

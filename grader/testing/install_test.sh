@@ -16,7 +16,8 @@ for program in "moved here"/bin/grader "moved here"/libexec/kernel-clinic/*/judg
   fi
 done
 
-echo "It finds its own course and worker"
+echo "It finds its own course, worker and simulator"
 XDG_CACHE_HOME=$scratch CUDA_VISIBLE_DEVICES='' "moved here/bin/grader" check 1 >verdict || true
 cat verdict
-grep -q 'compiles, but it was not run or timed: .*Grade on a machine with' verdict
+tr -s ' \n' ' ' <verdict | grep -q 'Grade on a machine with'
+grep -q 'right in the cases that the simulator ran' verdict

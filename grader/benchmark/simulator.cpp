@@ -1,0 +1,107 @@
+#include "benchmark/simulator.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "check/gpu_turn.h"
+#include "check/judge_process.h"
+#include "check/simulation.h"
+#include "diagnose/profiler.h"
+#include "diagnose/simulated.h"
+#include "score/result_json.h"
+#include "support/clock.h"
+#include "support/parallel.h"
+
+namespace clinic {
+namespace {
+
+constexpr int kSeeds = 5;
+constexpr int kFirstCountedLesson = 2;
+constexpr int kLastCountedLesson = 5;
+
+std::string speed_cells(const Bench& bench, const Lesson& lesson, const fs::path& file) {
+  trusted_module(bench.station, lesson, file);
+  double longest = 0;
+  CaseCount cases;
+  for (int seed = 1; seed <= kSeeds; ++seed) {
+    const Stopwatch watch;
+    const Result result = bench.workspace
+                              .grader({"check", lesson.id, "--file", file, "--cpu", "--json",
+                                       "--seed", std::to_string(seed)})
+                              .result();
+    if (result.sanitizers != "clean")
+      throw std::runtime_error(file.string() + ": " + result.message);
+    if (watch.seconds() < longest) continue;
+    longest = watch.seconds();
+    cases = result.cases;
+  }
+  return fmt::format("{:.1f} s, {} of {} cases", longest, cases.passed, cases.total);
+}
+
+/// A seed fixes each case's inputs and expected outputs, so two runs that both pass have equal
+/// integers, and reals within the lesson's tolerance of one value.
+std::string outputs_cell(const Station& station, const Lesson& lesson, const fs::path& module) {
+  const std::uint64_t seed = CheckOptions::fresh_seed();
+  const CasesReport simulated = Simulation(station, lesson, module, seed).run_cases();
+  if (simulated.failure) return "simulator: " + simulated.failure->message;
+  const FileLock turn = await_turn(*station.card, FileLock::Mode::shared);
+  const CasesReport real = JudgeProcess(station.installation.judge_for(lesson),
+                                        job_for(station, lesson, module, module, seed))
+                               .cases_report();
+  return real.failure ? "GPU: " + real.failure->message
+                      : fmt::format("agree in {} cases", simulated.cases.passed);
+}
+
+std::string count_cells(const Station& station, const Lesson& lesson, const fs::path& file) {
+  const ScratchFolder scratch;
+  const fs::path report = scratch.path() / "kernel.ncu-rep";
+  collect_report(station, lesson, source_for(lesson, read_file(file)), report,
+                 Simulation::kCapacity);
+  const Code measured =
+      parse_profile(export_pages(station.toolkit.profiler.value(), report), lesson.file_name())
+          .code;
+  const Code simulated =
+      simulated_profile(
+          Simulation(station, lesson, trusted_module(station, lesson, file), 1).count().counts)
+          .code;
+  const auto both = [&](const Code::Quantity& count) {
+    return fmt::format("{:.0f} / {:.0f}", simulated.sum(count), measured.sum(count));
+  };
+  return both(&Instruction::sectors) + " | " +
+         both([](const Instruction& each) { return each.wavefronts - each.ideal_wavefronts; });
+}
+
+}  // namespace
+
+void print_simulator_speed(const Bench& bench) {
+  print_header({"lesson", "starter", "reference"});
+  for (const Lesson* lesson : bench.lessons) {
+    fmt::print("| {} | {} | {} |\n", lesson->id, speed_cells(bench, *lesson, lesson->baseline()),
+               speed_cells(bench, *lesson, lesson->reference()));
+  }
+}
+
+void print_simulator_agreement(const Bench& bench) {
+  std::vector<std::pair<const Lesson*, fs::path>> kernels;
+  for (const Lesson* lesson : bench.lessons) {
+    kernels.insert(kernels.end(), {{lesson, lesson->baseline()}, {lesson, lesson->reference()}});
+    for (const fs::path& file : lesson->variants()) kernels.emplace_back(lesson, file);
+  }
+  std::vector<std::string> rows(kernels.size());
+  parallel_for(rows.size(), [&](std::size_t i) {
+    const auto& [lesson, file] = kernels[i];
+    const bool is_counted =
+        lesson->number() >= kFirstCountedLesson && lesson->number() <= kLastCountedLesson;
+    rows[i] = fmt::format(
+        "| {} | {} | {} | {} |\n", lesson->id, file.filename().string(),
+        outputs_cell(bench.station, *lesson, trusted_module(bench.station, *lesson, file)),
+        is_counted ? count_cells(bench.station, *lesson, file) : "|");
+  });
+  print_header(
+      {"lesson", "file", "outputs", "sectors, simulated / ncu", "bank conflicts, simulated / ncu"});
+  for (const std::string& row : rows) fmt::print("{}", row);
+}
+
+}  // namespace clinic
