@@ -42,18 +42,23 @@ foreach(target IN ITEMS gpu-tests grader-benchmark)
   clinic_place(${target} bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
 endforeach()
 
+add_custom_target(host-tests-and-programs)
+add_dependencies(host-tests-and-programs product host-tests host-grader host-worker host-judge)
+
 set(recorded "${PROJECT_SOURCE_DIR}/grader/diagnose/fixtures/h100.tar.xz")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${recorded}")
 file(ARCHIVE_EXTRACT INPUT "${recorded}" DESTINATION "${PROJECT_BINARY_DIR}/fixtures")
 
 set(discovery WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     NO_PRETTY_VALUES)
-gtest_discover_tests(host-tests ${discovery})
+gtest_discover_tests(host-tests ${discovery} PROPERTIES LABELS host)
 gtest_discover_tests(gpu-tests ${discovery} PROPERTIES LABELS gpu RUN_SERIAL ON)
 
-add_test(NAME Install.StandsOnItsOwn
-  COMMAND "${testing}/install_test.sh" "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}")
+add_test(NAME Packages.StandOnTheirOwn
+  COMMAND "${testing}/install_test.sh" "${CMAKE_CPACK_COMMAND}" "${PROJECT_BINARY_DIR}")
 
+add_test(NAME Folders.DependOneWay COMMAND "${testing}/layers_test.sh"
+         WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 add_test(NAME Handouts.BuildAndGrade COMMAND "${testing}/handout_test.sh" "${host}")
 add_test(NAME Slurm.GradesAClass COMMAND "${testing}/slurm_test.sh" "${host}")
 set_tests_properties(Slurm.GradesAClass PROPERTIES SKIP_RETURN_CODE 77)
@@ -98,6 +103,7 @@ foreach(id IN LISTS ids)
   file(STRINGS "${lesson}/test.cpp" facts REGEX "^TEST\\(Facts,")
   if(facts)
     add_test(NAME facts.${id} COMMAND judge-${id} --facts)
+    set_tests_properties(facts.${id} PROPERTIES LABELS host)
   endif()
 endforeach()
 clinic_compile_kernels("${benchmark}" "${CLINIC_ARCHITECTURES}" "${benchmark}/ceilings.cu")

@@ -24,6 +24,7 @@ add_library(clinic SHARED
   course/calibration.cpp
   course/course.cpp
   course/lesson.cpp
+  course/own_copy.cpp
   course/progress.cpp
   course/scaffold.cpp
   diagnose/arithmetic_rules.cpp
@@ -132,6 +133,7 @@ add_executable(grader
   cli/explain.cpp
   cli/handout.cpp
   cli/hint.cpp
+  cli/init.cpp
   cli/keyboard.cpp
   cli/list.cpp
   cli/main.cpp
@@ -187,7 +189,8 @@ add_library(clinic_simulator STATIC
 target_link_libraries(clinic_simulator PUBLIC clinic_headers fmt::fmt)
 target_include_directories(clinic_simulator SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 # Each instruction rounds once, and in the mode that it names.
-target_compile_options(clinic_simulator PRIVATE -ffp-contract=off -frounding-math $<$<CONFIG:Release>:-O2>)
+target_compile_options(clinic_simulator PRIVATE -ffp-contract=off -frounding-math
+                                                $<$<NOT:$<CONFIG:Debug>>:-O2>)
 
 add_executable(simulator
   simulator/host.cpp

@@ -26,7 +26,7 @@ fs::path Installation::judge_for(const Lesson& lesson) const {
     if (lines(folder / file.filename()) == lines(file)) continue;
     throw std::runtime_error(
         fmt::format("This grader was not built from {}. Undo any edit to it, or rebuild with "
-                    "./grade in that course.",
+                    "./grade in a checkout that has it.",
                     file.string()));
   }
   return folder / "judge";

@@ -100,6 +100,10 @@ Exit resume_command(const Context& context) {
   }
   fmt::print("Kernel Clinic  {}  {}\n\n", marks, totals_text(progress.totals()));
 
+  if (context.course.root() == context.installation.own_course()) {
+    fmt::print("This is the installed course. For a copy of your own to edit: {} init DIR\n\n",
+               context.style.command);
+  }
   if (progress.current() != nullptr) return check_command(context, {});
   fmt::print("Every patient is cured. {} list shows where there is still a star to win.\n",
              context.style.command);

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "support/text.h"
 #include "testing/workspace.h"
 
 namespace clinic {
@@ -31,6 +32,41 @@ TEST_F(CommandLine, TheBareCommandLeadsThroughTheCourse) {
   EXPECT_THAT(workspace.grader({}).out, HasSubstr("Passed: 10 of 10 points. ★"));
   EXPECT_EQ(listed()["status"], "passed");
   EXPECT_THAT(workspace.grader({}).out, HasSubstr("Every patient is cured"));
+}
+
+TEST_F(CommandLine, InitMakesAFreshCopyAndNeverTouchesAFolderInUse) {
+  const Workspace real = Workspace::real();
+  const fs::path copy = real.root() / "it's $mine";
+  ASSERT_EQ(real.grader({"init", copy}).exit, 0);
+  const fs::path lesson = copy / "lessons/02-coalescing";
+  EXPECT_EQ(read_file(lesson / "coalescing.cu"), read_file(lesson / "baseline.cu"));
+
+  write_file(lesson / "coalescing.cu", "my work");
+  for (const fs::path& taken : {copy, lesson / "coalescing.cu", fs::path()})
+    EXPECT_EQ(real.grader({"init", taken}).exit, 2) << taken;
+  EXPECT_EQ(read_file(lesson / "coalescing.cu"), "my work");
+
+  Command list = real.command({"list", "--json"});
+  list.arguments.front() = copy / "grade";
+  EXPECT_EQ(Json::parse(run(list).output)["lessons"][1]["status"], "edited");
+}
+
+TEST_F(CommandLine, EveryCommandsHelpHasAnExampleOfIt) {
+  EXPECT_EQ(workspace.grader({"--version"}).out, std::string(grader_version()) + "\n");
+  std::vector<std::string> commands{""};
+  for (std::size_t i = 0; i < commands.size(); ++i) {
+    const std::string command = commands[i];
+    const std::string help = workspace.grader(split(command + "--help", ' ')).out;
+    if (!command.empty()) {
+      EXPECT_THAT(help, HasSubstr("Example: grader " + std::string(trimmed(command))));
+    }
+    const std::size_t listed = lower_case(help).find("subcommands:");
+    for (const std::string& line : lines_of(help.substr(std::min(listed, help.size())))) {
+      if (line.starts_with("  ") && line[2] != ' ')
+        commands.push_back(command + split(trimmed(line), ' ').front() + " ");
+    }
+  }
+  EXPECT_THAT(commands, testing::IsSupersetOf({"init ", "class regrade "}));
 }
 
 TEST_F(CommandLine, ANewLessonJoinsTheCourseAndNeverReplacesOne) {

@@ -97,6 +97,10 @@ class CommandLine {
   }
 
   void add_grading() {
+    add("init", "Make a copy of the course to work in", "init course",
+        [this](const Context& context) { return init_command(context, name_); })
+        .add_option("DIR", name_, "A new or empty folder")
+        ->required();
     add("list", "Show the lessons and your progress", "list", list_command);
 
     CLI::App& check =
@@ -194,6 +198,7 @@ class CommandLine {
   void add_class() {
     parent_ = app_.add_subcommand("class", "Grade a whole class, from an LMS's download")
                   ->require_subcommand(1);
+    parent_->footer(fmt::format("Example: {} {}", style_.command, class_verbs().front().example));
     for (const ClassVerb& verb : class_verbs()) {
       const auto action = [this, obey = verb.obey](const Context& context) {
         return obey(context, class_);

@@ -36,19 +36,22 @@ Observation timer_observation(const Timing& timing) {
 /// Grades a starter, since a GPU that can be listed may still be unable to run a kernel.
 void try_grading(const Station& station, const Lesson& lesson,
                  std::vector<Observation>& observations) {
-  const Result result =
-      check(station, lesson, Submission::from_file(lesson.baseline()), {.every_sanitizer = true});
-  if (result.sanitizers == "clean") {
+  const Result result = check(station, lesson, Submission::from_file(lesson.baseline()),
+                              {.every_sanitizer = true, .simulate = Simulate::as_needed});
+  if (result.simulated && result.sanitizers == "clean") {
+    observations.push_back(
+        {"simulator", "ok", fmt::format("{}'s starter was tested on the CPU", lesson.id)});
+    return;
+  }
+  if (result.sanitizers == "clean" && result.sanitizer_tools.front() != "simulator") {
     observations.push_back({"sanitizer", "ok", "memcheck, racecheck and synccheck work"});
-  } else if (result.sanitizers == "unavailable") {
+  } else if (result.sanitizers == "clean" || result.sanitizers == "unavailable") {
     observations.push_back({"sanitizer", "warning", result.notes.at(0)});
   }
   if (result.timing) observations.push_back(timer_observation(*result.timing));
   if (result.speedup) {
     observations.push_back(
         {"grading", "ok", fmt::format("{}'s starter was tested and timed", lesson.id)});
-  } else if (result.status == Status::not_timed) {
-    observations.push_back({"compiling", "ok", fmt::format("{}'s starter compiles", lesson.id)});
   } else {
     observations.push_back({"grading", "problem", result.message});
   }

@@ -76,6 +76,9 @@ TEST_F(SmallCourse, NamesTheLineAndCauseOfABadSetting) {
               testing::HasSubstr(":2: there is no setting named pionts. Did you mean points?"));
   EXPECT_THAT(complaint_about("points: 5\npoints: 6\n"), EndsWith("points is set twice"));
   EXPECT_THAT(complaint_about("title: x\npoints: 5\n"), EndsWith("threshold is missing"));
+  EXPECT_THAT(complaint_about("schema: 1\ntitle: x\npoints: 5\n"),
+              EndsWith("threshold is missing"));
+  EXPECT_THAT(complaint_about("schema: 2\nnew: x\n"), EndsWith("for a later version"));
   EXPECT_THAT(complaint_about(""), EndsWith("title is missing"));
   EXPECT_THAT(complaint_about("FMA"), EndsWith("expected lines of `name: value`"));
   EXPECT_THAT(complaint_about("title: x\n\tpoints: 5\n"), testing::HasSubstr("no tabs"));

@@ -94,6 +94,43 @@ TEST_F(Intake, Canvas) {
                                       HasSubstr("1006 (samplefay) handed in no kernel file")));
 }
 
+/// The lesson's name, as a person, a browser or an LMS might leave it.
+std::string renamed(const Lesson& lesson, std::mt19937& random) {
+  const auto any_of = [&](const std::vector<std::string>& choices) {
+    return choices[random() % choices.size()];
+  };
+  std::string name = any_of({"", "", "my_", "hw3 ", "final-"});
+  name += replace_all(lesson.name(), "-", any_of({"_", "-", " ", ""}));
+  name += any_of({"", "", " (1)", "-2", "_v3", " - Copy"});
+  name += any_of({".cu", ".cu", ".cu.txt"});
+  for (char& letter : name) {
+    if (random() % 4 == 0) letter = static_cast<char>(std::toupper(letter));
+  }
+  return name;
+}
+
+TEST_F(Intake, ARenamedKernelReachesItsStudentAndLessonInEveryLayout) {
+  const Course course(".");
+  std::mt19937 random(11);
+  for (const char* layout :
+       {"sample_@_77@_", "sample_LATE_@_77@_", "A Sample_@_assignsubmission_file/",
+        "Homework_@_attempt_2026-03-01-10-00-00_", "@/"}) {
+    Texts files;
+    std::map<std::string, Json> expected;
+    for (int id = 1000; id < 1100; ++id) {
+      const Lesson& lesson = course.lessons()[random() % course.lessons().size()];
+      const std::string path =
+          replace_all(layout, "@", std::to_string(id)) + renamed(lesson, random);
+      files[path] = path;
+      expected[std::to_string(id)][lesson.id] = path;
+    }
+    write_file(room.path("download.zip"), zip_of(files));
+    read_path("download.zip");
+    ASSERT_EQ(listing["students"].size(), expected.size()) << layout;
+    for (const auto& [id, own] : expected) EXPECT_EQ(student(id)["files"], own);
+  }
+}
+
 TEST_F(Intake, ACanvasNameWithTwoReadingsIsNamed) {
   read({{"team_12_34_56_coalescing.cu", "a"}});
   EXPECT_THAT(problems(), ElementsAre(HasSubstr("could be 12 or 34")));

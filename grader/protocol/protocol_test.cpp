@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "check/installation.h"
+#include "protocol/messages.h"
 #include "protocol/remote_device.h"
 
 namespace clinic {
@@ -54,6 +55,42 @@ TEST(Channel, AnyDamageEndsInAnObjectOrAChannelError) {
     }
   }
   EXPECT_GT(refused, 1000);
+}
+
+TEST(Channel, AnyBytesEndInAChannelError) {
+  std::mt19937 random(4);
+  for (int i = 0; i < 2000; ++i) {
+    std::string bytes(random() % 64, '\0');
+    for (char& byte : bytes) byte = static_cast<char>(random());
+    ASSERT_THROW(receive_from(i % 2 == 0 ? bytes : framed(bytes)), ChannelError);
+  }
+}
+
+TEST(RemoteDevice, AnAnswerOfAnyFormIsAValueOrADeviceError) {
+  const Json oddities = Json::parse(R"([null, true, -1, 1e300, "x", [], {}, [[1]], {"a": 1}])");
+  const Json sound{
+      {"value", Work{1e-3, 1, {{"kernel", {1, 1, 1}, {32, 1, 1}}}}}, {"cause", 1}, {"address", 8}};
+  std::mt19937 random(5);
+  const ScratchFolder scratch;
+  int refused = 0;
+  for (int i = 0; i < 150; ++i) {
+    Json answer = sound;
+    if (i % 4 == 0) answer["error"] = "why";
+    const Json leaves = answer.flatten();
+    Json::json_pointer place(
+        std::next(leaves.begin(), static_cast<int>(random() % leaves.size())).key());
+    if (random() % 3 == 0) place = place.parent_pointer();
+    answer[place] = oddities[random() % oddities.size()];
+    write_file(scratch.path() / "answer", framed(answer.dump()));
+    RemoteDevice device(
+        {{"/bin/sh", "-c", "cat answer >&3; exec sleep 9"}, inherit({"PATH"}), scratch.path(), {}});
+    try {
+      ASSERT_LE(device.solve(0, {}).launches.size(), 1) << answer;
+    } catch (const DeviceError&) {
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 75);
 }
 
 /// How a worker that is this shell script is lost.

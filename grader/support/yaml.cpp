@@ -47,7 +47,13 @@ std::vector<Setting> settings_in(const YAML::Node& mapping) {
 void read_settings(const fs::path& file, const std::function<void(const Setting&)>& read) {
   try {
     for (const YAML::Node& document : YAML::LoadAll(read_saved_text(file))) {
-      for (const Setting& setting : settings_in(document)) read(setting);
+      for (const Setting& setting : settings_in(document)) {
+        if (setting.key() != "schema" || setting.value.IsMap()) {
+          read(setting);
+        } else if (setting.as<int>("a whole number") != 1) {
+          setting.refuse("this grader reads schema 1. The file may be for a later version");
+        }
+      }
     }
   } catch (const YAML::Exception& error) {
     const std::string line = error.mark.is_null() ? "" : fmt::format(":{}", error.mark.line + 1);

@@ -43,6 +43,7 @@ struct Setting {
 std::vector<Setting> settings_in(const YAML::Node& mapping);
 
 /// Passes each of a file's settings to `read`, and turns its refusals into InputError.
+/// `schema`, the format's version, is dealt with here.
 void read_settings(const fs::path& file, const std::function<void(const Setting&)>& read);
 
 }  // namespace clinic

@@ -1,23 +1,52 @@
 #!/usr/bin/env bash
-# Installs the build, moves the copy, and checks that it stands on its own.
+# Packs the build, unpacks each package elsewhere, and checks that it stands on its own.
 set -euo pipefail
-cmake=$1 build=$2
+cpack=$1 build=$2
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-"$cmake" --install "$build" --prefix "$scratch/first" >/dev/null
-mv "$scratch/first" "$scratch/moved here"
 cd "$scratch"
+export XDG_CACHE_HOME=$scratch/cache CUDA_VISIBLE_DEVICES=''
+unset KERNEL_CLINIC_COURSE
 
-echo "Every library but the C and C++ runtimes comes from the copy itself"
-for program in "moved here"/bin/grader "moved here"/libexec/kernel-clinic/*/judge; do
-  libraries=$(env -u LD_LIBRARY_PATH ldd "$program")
-  if grep '=>' <<<"$libraries" | grep -vE 'moved here|lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s)\.so'; then
-    exit 1
-  fi
-done
+# Runs a command that has no GPU to grade with, and must print this text.
+says() {
+  local text=$1 output
+  shift
+  output=$("$@" 2>&1) || true
+  echo "$output"
+  [[ $(tr -s ' \n' ' ' <<<"$output") == *"$text"* ]]
+}
 
-echo "It finds its own course, worker and simulator"
-XDG_CACHE_HOME=$scratch CUDA_VISIBLE_DEVICES='' "moved here/bin/grader" check 1 >verdict || true
-cat verdict
-tr -s ' \n' ' ' <verdict | grep -q 'Grade on a machine with'
-grep -q 'right in the cases that the simulator ran' verdict
+try_copy() {
+  local prefix=$1 program libraries
+  echo "Every library but the C and C++ runtimes comes from $prefix"
+  for program in "$prefix"/bin/grader "$prefix"/libexec/kernel-clinic/{simulator,*/judge}; do
+    libraries=$(env -u LD_LIBRARY_PATH ldd "$program")
+    if grep '=>' <<<"$libraries" | grep -vF "$prefix" |
+      grep -vE 'lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s)\.so'; then
+      exit 1
+    fi
+  done
+
+  echo "It finds its own course, worker and simulator"
+  local PATH=$prefix/bin:$PATH
+  says "grader init DIR" grader
+  grader init course
+  cd course
+  says "right in the cases that the simulator ran" grader
+  echo "not CUDA" >lessons/01-fill-the-gpu/fill_the_gpu.cu
+  cd ..
+  says "course/lessons/01-fill-the-gpu/fill_the_gpu.cu:1" course/grade check 1
+  rm -r course
+}
+
+"$cpack" --config "$build/CPackConfig.cmake" -B "$scratch" -G TGZ
+mkdir "moved here"
+tar -xf kernel-clinic-*.tar.gz -C "moved here" --strip-components=1
+try_copy "$scratch/moved here"
+
+if command -v dpkg-deb >/dev/null; then
+  "$cpack" --config "$build/CPackConfig.cmake" -B "$scratch" -G DEB
+  dpkg-deb --extract kernel-clinic-*.deb root
+  try_copy "$scratch/root/usr"
+fi

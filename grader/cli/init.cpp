@@ -1,0 +1,23 @@
+#include <fmt/format.h>
+
+#include "cli/commands.h"
+#include "course/own_copy.h"
+#include "support/json.h"
+#include "support/text.h"
+
+namespace clinic {
+
+Exit init_command(const Context& context, const std::string& folder) {
+  // The judges were built from this course, whichever one the working folder is in.
+  const Course course = Course::around({context.installation.own_course()});
+  make_own_copy(course, context.installation.grader(), folder);
+  if (context.json) {
+    fmt::print("{}\n", dump({{"schema", 1}, {"folder", folder}}));
+    return Exit::done;
+  }
+  fmt::print("{} holds {}, and is yours to edit.\nNext: cd {} && ./grade\n", printable(folder),
+             counted(course.lessons().size(), "lesson"), printable(shell_word(folder)));
+  return Exit::done;
+}
+
+}  // namespace clinic
