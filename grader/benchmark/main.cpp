@@ -133,6 +133,22 @@ void latency(const Bench& bench) {
   }
 }
 
+void print_table(Bench& bench, const std::string& table, std::size_t times, std::size_t students) {
+  if (table == "references") {
+    print_references_page(bench);
+    return;
+  }
+  fmt::print("\n{}\n", bench.machine());
+  if (table == "latency") latency(bench);
+  if (table == "repeatability") repeatability(bench, times);
+  if (table == "load") under_load(bench);
+  if (table == "diagnoses") print_diagnoses(bench, "build/profiles");
+  if (table == "class") print_class_speed(bench, students);
+  if (table == "intake") print_intake_speed(bench);
+  if (table == "simulator") print_simulator_speed(bench);
+  if (table == "agreement") print_simulator_agreement(bench);
+}
+
 int run_benchmark(int argc, char** argv) {
   CLI::App app("Measures the grader on this machine's GPU.");
   std::vector<std::string> tables{"references", "latency", "repeatability", "load",     "diagnoses",
@@ -158,21 +174,7 @@ int run_benchmark(int argc, char** argv) {
     for (const Lesson& lesson : bench.course.lessons()) bench.lessons.push_back(&lesson);
   }
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  for (const std::string& table : tables) {
-    if (table == "references") {
-      print_references_page(bench);
-      continue;
-    }
-    fmt::print("\n{}\n", bench.machine());
-    if (table == "latency") latency(bench);
-    if (table == "repeatability") repeatability(bench, times);
-    if (table == "load") under_load(bench);
-    if (table == "diagnoses") print_diagnoses(bench, "build/profiles");
-    if (table == "class") print_class_speed(bench, students);
-    if (table == "intake") print_intake_speed(bench);
-    if (table == "simulator") print_simulator_speed(bench);
-    if (table == "agreement") print_simulator_agreement(bench);
-  }
+  for (const std::string& table : tables) print_table(bench, table, times, students);
   return 0;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "check/check.h"
 #include "check/gpu_turn.h"
 #include "check/judge_process.h"
 #include "check/simulation.h"

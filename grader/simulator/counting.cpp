@@ -105,7 +105,7 @@ std::vector<Tally> Counter::tallies(double scale) const {
     sum.line = line;
     sum.opcode = opcode;
     sum.bits = own.bits;
-    for (double Tally::* count :
+    for (double Tally::* const count :
          {&Tally::executed, &Tally::lanes, &Tally::sectors, &Tally::ideal_sectors,
           &Tally::wavefronts, &Tally::ideal_wavefronts})
       sum.*count += scale * (own.*count);

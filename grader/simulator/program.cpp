@@ -31,17 +31,22 @@ std::size_t run_blocks(Grid& grid, const Patience& patience) {
            (grid.counter == nullptr || grid.executed < kOperationsWorthCounting);
   };
   std::list<Block> resident;
+  std::uint64_t last_ended = 0;
   grid.deadline = patience.operations_a_block;
   for (bool any_ended = false; wants_more() || !resident.empty();) {
-    if (std::chrono::steady_clock::now() > patience.until)
-      throw unsupported("a kernel that takes so long");
+    if (std::chrono::steady_clock::now() > patience.until) {
+      if (!patience.seems_endless(last_ended, grid.executed - last_ended))
+        throw unsupported("a kernel that takes so long");
+      grid.deadline = 0;
+    }
     if (!any_ended && resident.size() < room && wants_more())
       resident.emplace_back(grid).start(started++);
     any_ended = false;
     for (auto block = resident.begin(); block != resident.end();) {
       if (block->run()) {
         any_ended = true;
-        grid.deadline = grid.executed + patience.operations_a_block;
+        last_ended = grid.executed;
+        grid.deadline = last_ended + patience.operations_a_block;
         if (!wants_more()) {
           block = resident.erase(block);
           continue;

@@ -13,6 +13,12 @@ struct Patience {
   /// Operations in which some block must end. A block that takes longer is taken to be endless.
   std::uint64_t operations_a_block = 50'000'000;
   std::chrono::steady_clock::time_point until = std::chrono::steady_clock::time_point::max();
+
+  /// On a slow machine, an endless loop runs out of time before it runs out of operations. It is
+  /// told from mere length by the operations before and since the last block's end.
+  [[nodiscard]] bool seems_endless(std::uint64_t before, std::uint64_t since) const {
+    return since > before && since >= operations_a_block / 10;
+  }
 };
 
 /// A module's device code and variables.

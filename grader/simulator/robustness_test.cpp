@@ -1,4 +1,4 @@
-// Damaged PTX may be refused, or may still run, and must do nothing else.
+// Whatever the PTX, the simulator ends, with a result or an error.
 
 #include <gtest/gtest.h>
 
@@ -73,6 +73,14 @@ TEST(DamagedPtx, GetsAnErrorAndNeverACrash) {
   EXPECT_GT(ran, 50);
   EXPECT_GT(refused, 300);
   EXPECT_THROW(parse_ptx(""), DeviceError);
+}
+
+TEST(Patience, WhenTimeIsUpALongKernelIsNotCalledEndless) {
+  const Patience patience;
+  EXPECT_TRUE(patience.seems_endless(0, 5'000'000));
+  EXPECT_TRUE(patience.seems_endless(1'000'000, 20'000'000));
+  EXPECT_FALSE(patience.seems_endless(0, 4'999'999));
+  EXPECT_FALSE(patience.seems_endless(200'000'000, 20'000'000));
 }
 
 }  // namespace
