@@ -19,7 +19,7 @@ constexpr unsigned kLanes = 32;
 using Mask = std::uint32_t;
 constexpr Mask kAllLanes = ~Mask{0};
 
-constexpr bool has_lane(Mask lanes, unsigned index) { return ((lanes >> index) & 1) != 0; }
+constexpr bool has_lane(Mask set, unsigned number) { return ((set >> number) & 1) != 0; }
 
 constexpr unsigned first_lane(Mask mask) { return static_cast<unsigned>(std::countr_zero(mask)); }
 

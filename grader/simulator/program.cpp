@@ -95,7 +95,7 @@ const Kernel& Program::kernel(const std::string& name) {
   return kernels_[name] = decode(ptx_, *entry, globals_, *memory_);
 }
 
-void launch(const Kernel& kernel, const Shape& shape, void* const* arguments, Memory& memory,
+void launch(const Kernel& kernel, const Shape& shape, const void* const* arguments, Memory& memory,
             const Patience& patience, Counts* counts) {
   for (const auto& [address, bytes] : kernel.parameters)
     std::memcpy(memory.find(address, bytes), *arguments++, bytes);

@@ -46,7 +46,7 @@ class Program {
 /// @param arguments a pointer to each, as for cudaLaunchKernel
 /// @param counts if not null, it is filled in. A long launch is then cut short, and its counts are
 ///        scaled up from the blocks that ran.
-void launch(const Kernel& kernel, const Shape& shape, void* const* arguments, Memory& memory,
+void launch(const Kernel& kernel, const Shape& shape, const void* const* arguments, Memory& memory,
             const Patience& patience, Counts* counts);
 
 }  // namespace clinic::simulator

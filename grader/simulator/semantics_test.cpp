@@ -71,7 +71,7 @@ std::vector<Row> execute(const std::string& code, bool is_wide, std::vector<Row>
   const std::size_t bytes = rows.size() * sizeof(Row);
   Address table = memory.allocate(bytes);
   std::memcpy(memory.find(table, bytes), rows.data(), bytes);
-  void* argument = &table;
+  const void* const argument = &table;
   launch(program.kernel("test"), {.block = {static_cast<unsigned>(rows.size()), 1, 1}}, &argument,
          memory, {}, nullptr);
   std::memcpy(rows.data(), memory.find(table, bytes), bytes);
