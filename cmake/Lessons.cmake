@@ -58,6 +58,7 @@ function(clinic_add_lessons part)
     endif()
     clinic_place(judge-${id} "${CLINIC_HELPERS}/${id}")
     add_dependencies(product judge-${id})
+    set_property(GLOBAL APPEND PROPERTY CLINIC_JUDGES "$<TARGET_FILE:judge-${id}>")
     install(FILES "${lesson}/lesson.h" "${lesson}/test.cpp" ${private_tests}
             DESTINATION "${CLINIC_HELPERS}/${id}")
     if(private_tests)
