@@ -9,11 +9,13 @@ endif()
 function(clinic_nvcc source object)
   cmake_path(GET object PARENT_PATH folder)
   cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE shown)
+  # Ninja always rebuilds unless the depfile names the object, and nvcc does not escape its spaces.
+  cmake_path(RELATIVE_PATH object BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" OUTPUT_VARIABLE named)
   file(MAKE_DIRECTORY "${folder}")
   add_custom_command(
     OUTPUT "${object}"
     COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" ${CLINIC_NVCC_FLAGS} ${ARGN}
-            -MD -MF "${object}.d" -MT object -c "${source}" -o "${object}"
+            -MD -MF "${object}.d" -MT "${named}" -c "${source}" -o "${object}"
     DEPENDS "${source}"
     DEPFILE "${object}.d"
     COMMENT "Compiling ${shown}"

@@ -55,7 +55,7 @@ configure() {
   else
     install_packages "${packages[@]}"
   fi
-  say "Building the grader. This takes a minute or two, once."
+  say "Building the grader. This takes a few minutes, once."
   rm -rf "$build/CMakeCache.txt" "$build/CMakeFiles"
   cmake -S "$root" --preset "$preset" "-DCUDAToolkit_NVCC_EXECUTABLE=$nvcc" "${options[@]}" \
     >"$build/configure.log" 2>&1 ||
