@@ -147,7 +147,7 @@ std::string history_chart(const std::vector<Attempt>& attempts) {
     }
   }
   shapes += fmt::format(R"(<polyline class="trail" points="{}"/>)", trail) + dots;
-  shapes += label(kLeft - 6, kFailures + 4, "end", "failed") +
+  shapes += label(kLeft - 6, kFailures + 4, "end", "no time") +
             label(kLeft, kFailures + 24, "start", when(attempts.front()));
   if (attempts.size() > 1) shapes += label(kRight, kFailures + 24, "end", when(attempts.back()));
   return svg(kFailures + 30, "Speedup at each attempt", shapes);
