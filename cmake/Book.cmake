@@ -6,10 +6,10 @@ foreach(part IN ITEMS lessons solutions)
   list(JOIN entries "" ${part})
 endforeach()
 configure_file(docs/book/contents.dox.in "${book}/contents.dox" @ONLY)
+configure_file(docs/book/Doxyfile.in "${book}/Doxyfile" @ONLY)
 
 add_custom_target(docs
-  COMMAND "${CMAKE_COMMAND}" -E env "BUILD=${PROJECT_BINARY_DIR}" "VERSION=${PROJECT_VERSION}"
-          doxygen docs/book/Doxyfile
+  COMMAND doxygen "${book}/Doxyfile"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   COMMENT "Writing build/book/index.html"
   VERBATIM)

@@ -11,11 +11,14 @@ show() {
 
 case $file in
   lessons/* | solutions/*) label=" {#${folder%/*}-${folder#*/}}" ;;
-  *) label= ;;
+  README.md) label= ;;
+  *) label=" {#page-$(basename "$file" .md)}" ;;
 esac
-# Doxygen links to pages but not to their headings, and has no language named "text".
+# Links go by label: Doxygen cannot follow one to a heading, or to a file whose path has a space.
+# It has no language named "text".
 # shellcheck disable=SC2016 # The backticks are Markdown's.
-sed -E -e "1s/\$/$label/" -e 's/(\.md)#[a-z0-9-]+\)/\1)/g' -e 's/^```(text|sh)$/```{.unparsed}/' \
+sed -E -e "1s/\$/$label/" -e 's/^```(text|sh)$/```{.unparsed}/' \
+  -e 's/\]\(([a-z.]+\/)*([A-Za-z0-9-]+)\.md(#[a-z0-9-]+)?\)/](@ref page-\2)/g' \
   -e 's/\]\((lessons|solutions)\)/](@ref \1)/' -e 's/\[([^]]*)\]\(LICENSE\)/\1/' "$file"
 
 case $file in
