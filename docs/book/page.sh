@@ -14,12 +14,13 @@ case $file in
   README.md) label= ;;
   *) label=" {#page-$(basename "$file" .md)}" ;;
 esac
-# Links go by label: Doxygen cannot follow one to a heading, or to a file whose path has a space.
-# It has no language named "text".
+# Doxygen garbles the rest of a page after a link that spans two lines, and cannot follow one to a
+# heading or to a file whose path has a space. It has no language named "text".
 # shellcheck disable=SC2016 # The backticks are Markdown's.
-sed -E -e "1s/\$/$label/" -e 's/^```(text|sh)$/```{.unparsed}/' \
-  -e 's/\]\(([a-z.]+\/)*([A-Za-z0-9-]+)\.md(#[a-z0-9-]+)?\)/](@ref page-\2)/g' \
-  -e 's/\]\((lessons|solutions)\)/](@ref \1)/' -e 's/\[([^]]*)\]\(LICENSE\)/\1/' "$file"
+sed -zE 's/(\[[^]\n]*)\n *([^]\n]*\]\()/\1 \2/g' "$file" |
+  sed -E -e "1s/\$/$label/" -e 's/^```(text|sh)$/```{.unparsed}/' \
+    -e 's/\]\(([a-z.]+\/)*([A-Za-z0-9-]+)\.md(#[a-z0-9-]+)?\)/](@ref page-\2)/g' \
+    -e 's/\]\((lessons|solutions)\)/](@ref \1)/' -e 's/\[([^]]*)\]\(LICENSE\)/\1/'
 
 case $file in
   lessons/*)
