@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <fstream>
 #include <thread>
 
 namespace clinic {
@@ -14,9 +15,12 @@ Command shell(const std::string& script, Limits limits = {.seconds = 20}) {
   return {{"/bin/sh", "-c", script}, {{"PATH", "/usr/bin:/bin"}}, "/", limits};
 }
 
+/// By its state, since its command line reads as empty in the middle of an exec.
 bool is_running(const std::string& process_id) {
-  const fs::path command_line = fs::path("/proc") / process_id / "cmdline";
-  return fs::exists(command_line) && !read_file(command_line).empty();
+  std::string stat;
+  std::getline(std::ifstream(fs::path("/proc") / process_id / "stat"), stat);
+  return !stat.empty() && stat.find(") Z") == std::string::npos &&
+         stat.find(") X") == std::string::npos;
 }
 
 TEST(Process, ReportsItsEndAndBothOutputs) {
