@@ -43,10 +43,11 @@ pid_t spawn(Command command, int output, int channel) {
   const rlimit file_size{command.limits.file_bytes, command.limits.file_bytes};
   const pid_t parent = ::getpid();
 
-  const pid_t child = checked(::fork(), "cannot start a process");
-  if (child != 0) return child;
+  // Other threads may hold locks, so the child makes only system calls. Even freeing a temporary
+  // string can hang it.
+  const pid_t child = ::fork();
+  if (child != 0) return checked(child, "cannot start a process");
 
-  // Other threads may hold locks, so from here on only system calls are safe.
   if (!command.attached) ::setsid();
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (::getppid() != parent) ::_exit(127);

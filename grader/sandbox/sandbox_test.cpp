@@ -3,8 +3,14 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <fstream>
 #include <thread>
+
+/// Null without AddressSanitizer.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" [[gnu::weak]] int __sanitizer_install_malloc_and_free_hooks(
+    void (*on_malloc)(const volatile void*, std::size_t), void (*on_free)(const volatile void*));
 
 namespace clinic {
 namespace {
@@ -67,6 +73,19 @@ TEST(Process, TakesItsChildrenWithIt) {
     EXPECT_TRUE(is_running(child));
   }
   EXPECT_FALSE(is_running(child));
+}
+
+TEST(Process, LeavesTheHeapAloneBetweenForkAndExec) {
+  if (__sanitizer_install_malloc_and_free_hooks == nullptr)
+    GTEST_SKIP() << "needs AddressSanitizer";
+  static std::atomic<pid_t> parent;
+  static constexpr auto kEndChild = [](auto...) {
+    if (parent != 0 && parent != ::getpid()) ::_exit(99);
+  };
+  ASSERT_NE(__sanitizer_install_malloc_and_free_hooks(kEndChild, kEndChild), 0);
+  parent = ::getpid();
+  EXPECT_EQ(run(shell("true")).describe(), "exited with status 0");
+  parent = 0;  // The hooks cannot be taken out again.
 }
 
 class Confined : public testing::Test {
