@@ -25,6 +25,7 @@ std::optional<std::string> quoted_cell(std::string_view text, std::size_t& at) {
 }
 
 /// The rows that are not empty. Nothing if a quote is never closed.
+/// Not libcsv, which the set-up without root could not get from conda-forge.
 std::optional<std::vector<Row>> parse_csv(std::string_view text, char separator) {
   const std::string ends{separator, '\r', '\n'};
   std::vector<Row> rows;
