@@ -56,6 +56,8 @@ INSTANTIATE_TEST_SUITE_P(
                 Status::wrong_answer, "In the case GainOfOneHalf"},
         Mistake{"PastTheEnd", "scale(args, args.n); if (args.n == 33) args.out[35] = args.x[35];",
                 Status::wrong_answer, "out[35] was written, but out has only 33"},
+        Mistake{"PastTheOnlyElement", "scale(args, args.n); if (args.n == 1) args.out[1] = 0;",
+                Status::wrong_answer, "out has only 1 element."},
         Mistake{"BeforeTheStart", "scale(args, args.n); args.out[-2] = 0;", Status::wrong_answer,
                 "out[-2] was written"},
         Mistake{"ChangedInput", "scale(args, args.n); if (args.n > 9) ((float*)args.x)[9] = 0;",

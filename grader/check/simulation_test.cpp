@@ -71,6 +71,8 @@ INSTANTIATE_TEST_SUITE_P(
              Status::wrong_answer, "stored out[32]"},
         Slip{"BeforeTheStart", "tile[own] = args.x[-1];", Status::runtime_error,
              "in line 6, by thread (0,0,0) of block (0,0,0). The access starts in x[-1]"},
+        Slip{"ByteOfAnEmptyBuffer", "tile[own] = *(const char*)args.x;", Status::runtime_error,
+             "read 1 byte out of bounds, at offset 0 of a buffer of 0 bytes"},
         Slip{"Misaligned",
              "if (args.n > 9) tile[own] = ((const float2*)(args.x + 1))->x + ((const "
              "float2*)(args.x + 1))->y + __ldg((const float2*)(args.x + 1)).x;",

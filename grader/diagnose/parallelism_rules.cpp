@@ -52,9 +52,9 @@ Finding low_occupancy(const Profile& profile) {
   const bool binds = possible <= 0.5 && profile[metric::kWaves] > 2;
   return {"low_occupancy", binds ? (1 - possible) * idleness(profile) : 0, 0,
           fmt::format(
-              "An SM holds only {:.0f} blocks, because {}. That allows {} occupancy, which is too "
+              "An SM holds only {:.0f} block{}, because {}. That allows {} occupancy, which is too "
               "few warps to cover each other's waits: no unit is more than {} busy.",
-              fit, cause, percent(possible), percent(1 - idleness(profile)))};
+              fit, fit == 1 ? "" : "s", cause, percent(possible), percent(1 - idleness(profile)))};
 }
 
 Finding dependent_arithmetic(const Profile& profile) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "support/text.h"
+
 namespace clinic {
 namespace {
 
@@ -46,8 +48,8 @@ std::optional<std::string> Buffer::guard_damage(Device& device) const {
   device.download(address + bytes(), guard);
   for (std::size_t i = 0; i < guard.size(); ++i) {
     if (is_poison(bytes() + i, std::span(&guard[i], 1))) continue;
-    return fmt::format("{}[{}] was written, but {} has only {} elements.", name,
-                       count + (i / element_bytes), name, count);
+    return fmt::format("{}[{}] was written, but {} has only {}.", name, count + (i / element_bytes),
+                       name, counted(count, "element"));
   }
   device.download(address - guard_bytes, guard);
   for (std::size_t i = guard.size(); i-- > 0;) {

@@ -160,14 +160,14 @@ void Trial::expect_launch(LaunchShape wanted) {
   const LaunchShape seen{volume_of(work_.launches[0].grid), volume_of(work_.launches[0].block)};
   if (work_.launch_count == 1 && seen.blocks == wanted.blocks && seen.threads == wanted.threads)
     return;
-  stop(
-      {Status::rule_broken,
-       fmt::format("This lesson allows one launch, of {} blocks of {} threads on this GPU, so that "
-                   "the speed must come from within each thread. solve() {}.",
-                   wanted.blocks, wanted.threads,
-                   work_.launch_count > 1
-                       ? fmt::format("made {} launches", work_.launch_count)
-                       : fmt::format("launched {} blocks of {}", seen.blocks, seen.threads))});
+  stop({Status::rule_broken,
+        fmt::format(
+            "This lesson allows one launch, of {} blocks of {} threads on this GPU, so that "
+            "the speed must come from within each thread. solve() {}.",
+            wanted.blocks, wanted.threads,
+            work_.launch_count > 1
+                ? fmt::format("made {} launches", work_.launch_count)
+                : fmt::format("launched {} of {}", counted(seen.blocks, "block"), seen.threads))});
 }
 
 void Trial::expect_contained(const Buffer& buffer) {

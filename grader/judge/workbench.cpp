@@ -22,11 +22,9 @@ Address Workbench::slot(std::size_t index, std::size_t bytes, bool exact) {
   constexpr std::size_t kGranule = std::size_t{2} << 20;
   if (index >= slots_.size()) slots_.resize(index + 1);
   Slot& slot = slots_[index];
-  // An empty buffer still gets a real pointer, as it does between guard bands.
-  const std::size_t wanted =
-      exact ? std::max<std::size_t>(bytes, 1) : (bytes + kGranule - 1) / kGranule * kGranule;
-  if (exact ? slot.bytes != wanted : slot.bytes < wanted) {
-    if (slot.bytes > 0) device_->release(std::exchange(slot, {}).address);
+  const std::size_t wanted = exact ? bytes : (bytes + kGranule - 1) / kGranule * kGranule;
+  if (slot.address == 0 || (exact ? slot.bytes != wanted : slot.bytes < wanted)) {
+    if (slot.address != 0) device_->release(std::exchange(slot, {}).address);
     slot = {device_->allocate(wanted), wanted};
   }
   return slot.address;

@@ -99,6 +99,7 @@ class Device {
   /// Loads a shared object that defines solve(). Modules are numbered from 0 as they come.
   virtual void load(std::span<const std::byte> image) = 0;
 
+  /// An empty buffer has an address too.
   virtual Address allocate(std::size_t bytes) = 0;
   virtual void release(Address address) = 0;
   virtual void fill(Address address, std::size_t count, const Pattern& pattern) = 0;

@@ -82,8 +82,9 @@ std::string Memory::describe_miss(Address address) const {
     if (slot_of(address) < slots_.size()) return "in a buffer that was freed";
     return fmt::format("at {:#x}, which is not device memory", address);
   }
-  return fmt::format("at offset {} of a buffer of {} bytes",
-                     static_cast<std::int64_t>(offset_of(address)), allocation->bytes);
+  return fmt::format("at offset {} of a buffer of {} byte{}",
+                     static_cast<std::int64_t>(offset_of(address)), allocation->bytes,
+                     allocation->bytes == 1 ? "" : "s");
 }
 
 void Memory::sign(Address address, std::size_t bytes, int line) {

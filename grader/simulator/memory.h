@@ -52,7 +52,7 @@ class Memory {
     return fits ? allocation->data.get() + offset : nullptr;
   }
 
-  /// Where an address lies that find() refused: "4 bytes past the end of a buffer of 64".
+  /// Where an address lies that find() refused: "at offset 68 of a buffer of 64 bytes".
   [[nodiscard]] std::string describe_miss(Address address) const;
 
   /// Remembers which line wrote bytes that find() accepted; 0 for none of the learner's.

@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
 #include <fstream>
 #include <functional>
 #include <iomanip>
@@ -103,7 +104,8 @@ class CudaDevice final : public Device {
 
   Address allocate(std::size_t bytes) override {
     void* memory = nullptr;
-    check(cudaMalloc(&memory, bytes), "cannot allocate " + std::to_string(bytes) + " bytes");
+    check(cudaMalloc(&memory, std::max<std::size_t>(bytes, 1)),
+          "cannot allocate " + std::to_string(bytes) + " bytes");
     return reinterpret_cast<Address>(memory);
   }
 
