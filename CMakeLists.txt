@@ -21,7 +21,9 @@ add_compile_options($<$<CONFIG:Release>:-O1>)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion
                     $<$<BOOL:${CLINIC_WARNINGS_AS_ERRORS}>:-Werror>)
 if(CLINIC_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
+  # With sanitizers, GCC sees uninitialised values in <regex> that are not there.
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1
+                      -Wno-maybe-uninitialized)
   add_link_options(-fsanitize=address,undefined)
   add_library(clinic_sanitizer_options OBJECT grader/testing/sanitizer_options.cpp)
   link_libraries($<TARGET_OBJECTS:clinic_sanitizer_options>)

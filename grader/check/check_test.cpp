@@ -119,7 +119,7 @@ TEST_F(Checking, ASeedRepeatsItsDataAndEachRunHasANewOne) {
 TEST_F(Checking, PrintsAreShownCappedAndHarmless) {
   const Result result =
       grade(right + R"(for (int i = 0; i < 50000; ++i) printf("hello %c\x1b\xff\n", 0);)");
-  EXPECT_EQ(result.status, Status::passed);
+  EXPECT_EQ(result.status, Status::passed) << result.message;
   EXPECT_THAT(result.output, testing::StartsWith("hello"));
   EXPECT_LT(result.output.size(), 16'000);
   const std::string shown = workspace.grader({"check", "1"}).out;
