@@ -15,6 +15,7 @@ add_library(clinic SHARED
   check/judge_process.cpp
   check/sanitizer_log.cpp
   check/sanitizers.cpp
+  check/shared_worker.cpp
   check/simulation.cpp
   check/station.cpp
   check/verify.cpp

@@ -9,6 +9,7 @@
 #include "check/gpu_turn.h"
 #include "check/judge_process.h"
 #include "check/sanitizers.h"
+#include "check/shared_worker.h"
 #include "check/simulation.h"
 #include "compile/diagnostics.h"
 #include "course/calibration.h"
@@ -97,7 +98,8 @@ class Grading {
   bool run_cases() {
     job_ = job_for(*station_, *lesson_, module_, baseline_.get(), options_->seed);
     job_.zero_outputs = options_->zero_outputs;
-    job_.hurried = options_->hurried;
+    job_.hurried = options_->in_wave;
+    job_.borrows = options_->shared_worker != nullptr && SharedWorker::suits(*lesson_);
     const fs::path judge = station_->installation.judge_for(*lesson_);
     take_turn(FileLock::Mode::shared, "testing");
     judge_ = std::make_unique<JudgeProcess>(judge, job_);
@@ -204,8 +206,14 @@ class Grading {
     if (calibration) {
       job.threshold = target_for(job.threshold, calibration->speedups.at(Timing::kPlainCure));
     }
-    take_turn(FileLock::Mode::exclusive, "timing");
-    TimingReport report = judge_->time(job);
+    take_turn(FileLock::Mode::exclusive, CheckOptions::kTiming);
+    TimingReport report =
+        job_.borrows ? options_->shared_worker->time(*judge_, job) : judge_->time(job);
+    if (options_->in_wave && !report.failure) {
+      turn_ = {};
+      options_->on_stage(CheckOptions::kClosing);
+      turn_ = await_turn(job_.card, FileLock::Mode::shared);
+    }
     if (report.failure) {
       fail(*report.failure);
     } else {

@@ -9,6 +9,8 @@
 
 namespace clinic {
 
+class SharedWorker;
+
 /// A kernel to grade.
 struct Submission {
   std::string shown_path;
@@ -27,11 +29,18 @@ enum class Simulate : std::uint8_t {
 };
 
 struct CheckOptions {
+  /// The stage in which a kernel has the GPU to itself.
+  static constexpr const char* kTiming = "timing";
+  /// Follows a timing in a wave. No turn is held, so the caller may wait for the rest of the wave.
+  static constexpr const char* kClosing = "closing";
+
   std::uint64_t seed = fresh_seed();
   bool zero_outputs = false;         ///< Grades as if solve() had written zeros first.
   Stage last_stage = Stage::timing;  ///< A kernel that gets past an earlier one is `not_timed`.
   bool every_sanitizer = false;      ///< Even those that the kernel gives nothing to look at.
-  bool hurried = false;  ///< Gives up on a slow case early, for a caller who will try it again.
+  /// Others are graded beside it. A slow case is given up early, for the caller to try again alone.
+  bool in_wave = false;
+  SharedWorker* shared_worker = nullptr;  ///< To time the course's kernels in, where it suits.
   Simulate simulate = Simulate::never;
   std::function<void(const std::string&)> on_stage = [](const std::string&) {};
 

@@ -20,6 +20,12 @@ class JudgeProcess {
     send(job);
     return receive();
   }
+  /// With the channel of the worker that `job.lent` describes.
+  TimingReport time(const TimingJob& job, const Channel& lent) {
+    send(job);
+    channel_.send_channel(lent);
+    return receive();
+  }
 
  private:
   JudgeProcess(const fs::path& judge, const CasesJob& job, std::pair<Channel, Descriptor> ends);

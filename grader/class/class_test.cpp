@@ -8,6 +8,8 @@
 #include <thread>
 
 #include "class/runner.h"
+#include "support/parallel.h"
+#include "support/text.h"
 #include "testing/classroom.h"
 #include "testing/host_kernel.h"
 
@@ -123,7 +125,8 @@ TEST_F(ClassGrading, ACardThatBreaksCostsNobodyAGrade) {
   room.hand_in(
       {{"unlucky/scale.cu",
         right_kernel(
-            R"(if (const char* card = getenv("CUDA_VISIBLE_DEVICES"); card[0] == '/') { fopen(card, "w"); abort(); })")}});
+            R"(if (const char* card = getenv("CUDA_VISIBLE_DEVICES"); card[0] == '/') { fopen(card, "w"); abort(); })")},
+       {"neighbour/scale.cu", right_kernel()}});
   const Workspace::Run outcome = room.grade({"--allow-no-sandbox"});
   EXPECT_EQ(outcome.exit, 3);
   EXPECT_THAT(outcome.out, HasSubstr("stopped working"));
@@ -132,6 +135,45 @@ TEST_F(ClassGrading, ACardThatBreaksCostsNobodyAGrade) {
   variables["CUDA_VISIBLE_DEVICES"] = "sound";
   EXPECT_EQ(room.grade({"--allow-no-sandbox"}).exit, 0);
   EXPECT_EQ(room.student("unlucky")["total"], 10);
+  EXPECT_EQ(room.student("neighbour")["total"], 10);
+}
+
+/// Two right kernels in one wave, against a baseline that runs `when_timed` first.
+class ClassSharingAWorker : public ClassGrading {
+ protected:
+  void SetUp() override {
+    if (usable_cores() < 2) GTEST_SKIP() << "A wave of two needs two cores.";
+  }
+
+  void grade_with(const std::string& when_timed) {
+    variables["KERNEL_CLINIC_SANDBOX"] = "off";
+    write_file(room.path("lessons/01-scale/baseline.cu"),
+               host_kernel(fmt::format(R"(gpu_seconds = 2e-3;
+static bool timed_before;
+if (timed && !timed_before) {{ timed_before = true; const char* log = "{}"; {} }}
+scale(args, args.n);)",
+                                       log.string(), when_timed)));
+    room.hand_in({{"a/scale.cu", right_kernel("// a")}, {"b/scale.cu", right_kernel("// b")}});
+    EXPECT_EQ(room.grade({"--allow-no-sandbox"}).exit, 0);
+    for (const char* id : {"a", "b"}) EXPECT_EQ(room.student(id)["total"], 10);
+  }
+
+  static constexpr const char* kLogProcess =
+      R"(FILE* file = fopen(log, "a"); fprintf(file, "%09d\n", getpid()); long size = ftell(file); fclose(file);)";
+  fs::path log = room.path("baseline-processes");
+};
+
+TEST_F(ClassSharingAWorker, TimesBothBaselinesInIt) {
+  grade_with(std::string(kLogProcess) + "(void)size;");
+  const std::vector<std::string> processes = lines_of(read_file(log));
+  ASSERT_EQ(processes.size(), 4);  // The preflight's learner and baseline come first.
+  EXPECT_NE(processes[1], processes[2]);
+  EXPECT_EQ(processes[2], processes[3]);
+}
+
+TEST_F(ClassSharingAWorker, LosesNoGradeIfItDies) {
+  grade_with(std::string(kLogProcess) + "if (size == 30) abort();");
+  EXPECT_EQ(history("a").size() + history("b").size(), 3);
 }
 
 TEST_F(ClassGrading, UsesEveryGpuOfOneModel) {

@@ -5,10 +5,15 @@
 #include <algorithm>
 #include <atomic>
 #include <ctime>
+#include <future>
 #include <mutex>
+#include <shared_mutex>
 #include <span>
+#include <utility>
 
 #include "check/batch.h"
+#include "check/gpu_turn.h"
+#include "check/shared_worker.h"
 #include "score/verdict.h"
 #include "support/clock.h"
 #include "support/parallel.h"
@@ -24,6 +29,18 @@ struct Task {
   JobState state;
   std::string source;
 };
+using Tasks = std::vector<Task*>;
+
+bool is_untried(const Task& task) {
+  return !task.state.last || !is_graded(task.state.last->result.status);
+}
+
+bool is_heavy(const Task& task) { return source_for(*task.lesson, task.source).is_heavy(); }
+
+bool has_crashed(const Result& result) {
+  return result.status == Status::runtime_error || result.status == Status::timeout ||
+         result.status == Status::grader_error;
+}
 
 bool is_right(const Result& result) {
   return result.status == Status::passed || result.status == Status::too_slow;
@@ -46,21 +63,23 @@ class ClassRun {
         on_progress_(std::move(on_progress)) {}
 
   std::vector<std::string> run() {
-    const auto is_untried = [](const Task& task) {
-      return !task.state.last || !is_graded(task.state.last->result.status);
-    };
-    compile(those_that(is_untried));
-    share_out(those_that(is_untried), false);
+    // These take so long to compile that a wave would wait for each.
+    const Tasks heavy =
+        those_that([](const Task& task) { return is_untried(task) && is_heavy(task); });
+    begin_phase("compiled", heavy.size());
+    compile(heavy, usable_cores(), [this] { count_one(); });
+
+    grade_in_waves(those_that(is_untried));
     for (int retry = 0; retry < kRetriesAlone; ++retry) {
-      share_out(those_that([](const Task& task) { return !task.state.is_settled(); }), true);
+      try_again_alone(those_that([](const Task& task) { return !task.state.is_settled(); }));
     }
     std::erase(breakdowns_, "");
     return breakdowns_;
   }
 
  private:
-  std::vector<Task*> those_that(const std::function<bool(const Task&)>& wanted) {
-    std::vector<Task*> chosen;
+  Tasks those_that(const std::function<bool(const Task&)>& wanted) {
+    Tasks chosen;
     for (Task& task : tasks_) {
       if (wanted(task)) chosen.push_back(&task);
     }
@@ -98,55 +117,103 @@ class ClassRun {
     records_->add(task.job, *task.state.last);
   }
 
-  /// Fills the cache, before any timing that busy cores could disturb.
-  void compile(std::vector<Task*> tasks) {
-    // The slow ones go first, so that the other cores are not left waiting for them at the end.
-    std::ranges::partition(
-        tasks, [](const Task* task) { return source_for(*task->lesson, task->source).is_heavy(); });
-    begin_phase("compiled", tasks.size());
-    parallel_for(tasks.size(), [&](std::size_t i) {
+  /// Fills the cache and records what does not compile. The rest are returned.
+  Tasks compile(Tasks tasks, std::size_t cores, const std::function<void()>& on_compiled = [] {}) {
+    const auto compile_one = [&](std::size_t i) {
       Result result = check_task(stations_.front(), *tasks[i], {.last_stage = Stage::compiling});
-      if (result.status == Status::compile_error) record(*tasks[i], std::move(result), false);
-      count_one();
-    });
+      if (result.status == Status::compile_error) {
+        record(*std::exchange(tasks[i], nullptr), std::move(result), false);
+        count_one();
+      } else {
+        on_compiled();
+      }
+    };
+    parallel_for(tasks.size(), compile_one, cores);
+    std::erase(tasks, nullptr);
+    return tasks;
   }
 
   /// Each sound GPU takes the next wave, until none is left.
-  void share_out(const std::vector<Task*>& tasks, bool alone) {
-    begin_phase(alone ? "tried again" : "graded", tasks.size());
+  void grade_in_waves(const Tasks& tasks) {
+    begin_phase("graded", tasks.size());
+    const std::size_t cores = std::max<std::size_t>(usable_cores() / stations_.size(), 1);
     const std::size_t share = (tasks.size() + stations_.size() - 1) / stations_.size();
     std::atomic<std::size_t> next = 0;
+    const auto claim = [&](const Station& station) {
+      const std::size_t size = wave_size(station, std::min(cores, share));
+      const std::size_t first = std::min(next.fetch_add(size), tasks.size());
+      const auto claimed = std::span(tasks).subspan(first, std::min(size, tasks.size() - first));
+      return Tasks(claimed.begin(), claimed.end());
+    };
+    std::vector<Tasks> first_waves(stations_.size());
+    std::ranges::transform(stations_, first_waves.begin(), claim);
+
     const auto take_waves = [&](std::size_t gpu) {
-      const std::size_t cores = usable_cores() / stations_.size();
-      const std::size_t wave = alone ? 1 : wave_size(stations_[gpu], std::min(cores, share));
-      for (std::size_t first = 0;
-           breakdowns_[gpu].empty() && (first = next.fetch_add(wave)) < tasks.size();) {
-        grade_wave(gpu, std::span(tasks).subspan(first, std::min(wave, tasks.size() - first)),
-                   alone);
+      Tasks wave = compile(first_waves[gpu], cores);
+      while (breakdowns_[gpu].empty()) {
+        const Tasks following = claim(stations_[gpu]);
+        // Testing mostly waits for the driver, so half of the cores compile the next wave.
+        // Busy cores could disturb a timing, which this turn holds back.
+        FileLock turn = await_turn(*stations_[gpu].card, FileLock::Mode::shared);
+        auto compiled = std::async(std::launch::async, [&] {
+          const FileLock held = std::move(turn);
+          return compile(following, (cores + 1) / 2);
+        });
+        grade_wave(gpu, wave, false);
+        wave = compiled.get();
+        if (following.empty()) return;
       }
     };
     parallel_for(stations_.size(), take_waves, stations_.size());
   }
 
+  void try_again_alone(const Tasks& tasks) {
+    begin_phase("tried again", tasks.size());
+    std::atomic<std::size_t> next = 0;
+    const auto take_tasks = [&](std::size_t gpu) {
+      for (std::size_t i = 0; breakdowns_[gpu].empty() && (i = next++) < tasks.size();) {
+        grade_wave(gpu, {tasks[i]}, true);
+      }
+    };
+    parallel_for(stations_.size(), take_tasks, stations_.size());
+  }
+
   /// A wave is tested together and then timed one by one. Its failures are recorded only once the
-  /// card is known to be sound.
-  void grade_wave(std::size_t gpu, std::span<Task* const> wave, bool alone) {
+  /// card is known to be sound: it has timed a right kernel since, or it still runs the starter.
+  void grade_wave(std::size_t gpu, const Tasks& wave, bool alone) {
     std::vector<Result> results(wave.size());
+    const auto shared_worker =
+        wave.size() > 1 ? std::make_unique<SharedWorker>(stations_[gpu]) : nullptr;
+    std::shared_mutex anyone_at_work;
+    std::atomic<std::size_t> crashes = 0;
+    std::vector<std::size_t> crashes_outlived(wave.size());
     const auto grade_one = [&](std::size_t i) {
-      CheckOptions options{.hurried = !alone};
+      std::size_t crashes_before_timing = 0;
+      std::shared_lock at_work(anyone_at_work);
+      const auto on_stage = [&](const std::string& stage) {
+        if (stage == CheckOptions::kTiming) crashes_before_timing = crashes;
+        if (stage != CheckOptions::kClosing) return;
+        // Workers are slow to close, so they do it together and not between timings.
+        at_work.unlock();
+        const std::scoped_lock all_are_done(anyone_at_work);
+      };
+      CheckOptions options{
+          .in_wave = !alone, .shared_worker = shared_worker.get(), .on_stage = on_stage};
       const std::optional<Sitting>& last = wave[i]->state.last;
       if (last && last->doubted) options.seed = last->result.provenance.seed;
       results[i] = check_task(stations_[gpu], *wave[i], options);
-      if (is_right(results[i])) record(*wave[i], results[i], alone);
+      if (has_crashed(results[i])) ++crashes;
+      if (is_right(results[i])) {
+        crashes_outlived[i] = crashes_before_timing;
+        record(*wave[i], results[i], alone);
+      }
       count_one();
     };
     parallel_for(wave.size(), grade_one, wave.size());
+    if (shared_worker) shared_worker->close();
 
-    const bool has_crashed = std::ranges::any_of(results, [](const Result& result) {
-      return result.status == Status::runtime_error || result.status == Status::timeout ||
-             result.status == Status::grader_error;
-    });
-    if (has_crashed) breakdowns_[gpu] = breakdown_of(stations_[gpu]);
+    if (crashes > 0 && std::ranges::max(crashes_outlived) < crashes)
+      breakdowns_[gpu] = breakdown_of(stations_[gpu]);
     for (std::size_t i = 0; i < wave.size(); ++i) {
       if (is_right(results[i])) continue;
       if (!breakdowns_[gpu].empty()) results[i].fail({Status::grader_error, breakdowns_[gpu]});

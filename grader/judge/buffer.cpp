@@ -14,10 +14,10 @@ constexpr std::size_t kWord = sizeof(std::uint32_t);
 
 }  // namespace
 
-void Buffer::prepare(Device& device) const {
+void Buffer::prepare(Device& device, bool with_guards) const {
   const Pattern poisoned{.element_bytes = kWord, .low = static_cast<double>(poison)};
   const std::size_t whole_words = bytes() / kWord;
-  if (guard_bytes > 0) {
+  if (with_guards && guard_bytes > 0) {
     device.fill(address - guard_bytes, guard_bytes / kWord, poisoned);
     device.fill(address + (whole_words * kWord), (guard_bytes / kWord) + 1, poisoned);
   }

@@ -33,8 +33,8 @@ struct Buffer {
 
   [[nodiscard]] std::size_t bytes() const { return count * element_bytes; }
 
-  /// Writes the guard bands and the first contents.
-  void prepare(Device& device) const;
+  /// Writes the first contents, and the guard bands if anyone is to look at them.
+  void prepare(Device& device, bool with_guards) const;
 
   void download(Device& device, Window window, std::vector<std::byte>& into) const;
 

@@ -6,6 +6,8 @@
 
 #include "course/launch_rule.h"
 #include "judge/benchmark.h"
+#include "judge/workbench.h"
+#include "protocol/messages.h"
 #include "sandbox/process.h"
 #include "score/result_json.h"
 
@@ -19,6 +21,8 @@ constexpr const char* kServeFlag = "--serve-grader";
 
 CLINIC_JSON(LaunchRule, blocks_per_multiprocessor, threads_per_block)
 CLINIC_JSON(Capacity, multiprocessors, bytes)
+CLINIC_JSON(Workbench::Slot, address, bytes)
+CLINIC_JSON(Workbench::State, session, modules, slots)
 
 struct CasesJob {
   Command worker;
@@ -32,11 +36,12 @@ struct CasesJob {
   bool zero_outputs = false;
   bool profiled = false;   ///< In place of the cases, one unchecked call at the benchmark's size.
   bool hurried = false;    ///< A case gets little time, since a timeout will be tried again.
+  bool borrows = false;    ///< The TimingJob is to bring a worker for the course's kernels.
   bool simulated = false;  ///< The worker is the simulator.
   std::optional<Capacity> capacity{};  ///< What a profiled call is sized by, if not by the card.
 };
 CLINIC_JSON(CasesJob, worker, card, module, baseline, seed, heap_bytes, launch_rule, sanitized,
-            zero_outputs, profiled, hurried, simulated, capacity)
+            zero_outputs, profiled, hurried, borrows, simulated, capacity)
 
 struct CasesReport {
   CaseCount cases;
@@ -51,13 +56,15 @@ CLINIC_JSON(CasesReport, cases, failure, output, left_out, is_hazard, counts)
 struct TimingJob {
   std::map<std::string, std::string> peers;  ///< Trusted modules, by the name to report.
   double threshold = 0;
+  std::optional<Workbench::State> lent{};  ///< If so, that worker's channel follows.
 };
-CLINIC_JSON(TimingJob, peers, threshold)
+CLINIC_JSON(TimingJob, peers, threshold, lent)
 
 struct TimingReport {
   std::optional<Failure> failure;
   Timing timing;
+  std::optional<Workbench::State> returned{};  ///< Of the lent worker.
 };
-CLINIC_JSON(TimingReport, failure, timing)
+CLINIC_JSON(TimingReport, failure, timing, returned)
 
 }  // namespace clinic

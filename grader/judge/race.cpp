@@ -50,7 +50,7 @@ class Race {
       const auto from = gpu.input("from", uniform<unsigned>(words, 0, ~0U));
       trial.copy(gpu.output<unsigned>("to", words).buffer(), from.buffer());
     };
-    runners_.push_back({"baseline", field.trusted, 0, lesson});
+    runners_.push_back({"baseline", field.trusted, field.baseline, lesson});
     runners_.push_back({"learner", field.learner, 0, lesson});
     runners_.push_back({"copy", field.trusted, 0, copy});
     for (const auto& [name, module] : field.peers) {
@@ -112,7 +112,8 @@ class Race {
     time_limit_ = std::max(kShortestTimeLimit, kTimeLimitInBaselines * seconds);
     for (Runner& runner : runners_) {
       const double once = &runner == &baseline() ? seconds : take_sample(runner);
-      runner.samples_a_round = once < kShortKernelSeconds ? 3 : 1;
+      // The copy only sets a floor with wide margins, so it needs fewer samples.
+      runner.samples_a_round = once < kShortKernelSeconds && &runner != &copier() ? 3 : 1;
     }
   }
 

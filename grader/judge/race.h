@@ -12,7 +12,8 @@ namespace clinic {
 /// The modules that are timed together. The learner's is module 0 of a worker of its own.
 struct Field {
   Workbench* learner;
-  Workbench* trusted;  ///< The baseline is its module 0.
+  Workbench* trusted;
+  std::size_t baseline;  ///< A module of `trusted`, as the peers are.
   std::map<std::string, std::size_t> peers;
   std::optional<LaunchShape> only_launch;
   double threshold;  ///< The lesson's, which says how much precision the verdict needs.

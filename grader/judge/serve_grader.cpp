@@ -41,16 +41,25 @@ class Judge {
       excuse_if_ours(*report.failure);
     } else {
       mute(report);
-      trusted();  // Starts now, and not while we have the GPU to ourselves.
+      // It starts now, and not while we have the GPU to ourselves.
+      if (!subject_.job().borrows) trusted();
     }
     return report;
   }
 
-  TimingReport time(const TimingJob& job) {
-    Field field{&subject_.bench(), &trusted(), {}, subject_.only_launch(), job.threshold};
+  TimingReport time(Channel& grader) {
+    const auto job = grader.receive().get<TimingJob>();
+    std::size_t baseline = 0;
+    if (job.lent) {
+      trusted_ = std::make_unique<Workbench>(
+          std::make_unique<RemoteDevice>(grader.receive_channel()), *job.lent);
+      baseline = trusted_->load(subject_.job().baseline);
+    }
+    Field field{&subject_.bench(), &trusted(), baseline, {}, subject_.only_launch(), job.threshold};
     for (const auto& [name, module] : job.peers) field.peers[name] = trusted().load(module);
     TimingReport report = race(field, benchmark_for_(capacity()), capacity(), subject_.job().seed);
     report.timing.peak_operations_per_second = subject_.job().card.peak_operations_per_second();
+    if (job.lent) report.returned = trusted().state();
     return report;
   }
 
@@ -118,7 +127,7 @@ void serve_grader(char* program_name, BenchmarkFor benchmark_for) {
   try {
     Judge judge(job, benchmark_for);
     grader.send(judge.run_cases());
-    grader.send(judge.time(grader.receive()));
+    grader.send(judge.time(grader));
   } catch (const ChannelClosed&) {
     return;  // The grader has heard enough.
   } catch (const std::exception& error) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 
 #include "protocol/remote_device.h"
 #include "support/parallel.h"
@@ -112,7 +113,8 @@ const Buffer& Trial::add(Buffer buffer) {
     buffer.address =
         bench_->slot(buffers_.size(), buffer.bytes() + margins, exact) + shift + buffer.guard_bytes;
   });
-  use_device(Status::runtime_error, [&] { buffer.prepare(bench_->device()); });
+  const bool is_checked = conditions_.coverage != Coverage::nothing;
+  use_device(Status::runtime_error, [&] { buffer.prepare(bench_->device(), is_checked); });
   return buffers_.emplace_back(std::move(buffer));
 }
 
@@ -213,24 +215,35 @@ std::vector<Window> Trial::windows(const Buffer& buffer, std::size_t row_length,
 
 void Trial::compare(const Buffer& buffer, std::size_t row_length, const Comparison& comparison) {
   if (conditions_.coverage == Coverage::nothing || failure_ || buffer.count == 0) return;
+  const bool everything = conditions_.coverage == Coverage::everything;
   Mismatches wrong;
   std::size_t checked = 0;
-  std::vector<std::byte> got;
-  for (const Window window :
-       windows(buffer, row_length, conditions_.coverage == Coverage::everything)) {
-    use_device(Status::runtime_error, [&] { buffer.download(bench_->device(), window, got); });
+  const auto compare_window = [&](Window window, std::span<const std::byte> got) {
     const std::size_t piece =
         whole_rows(std::clamp(window.count / kPieces, kShortestPiece, kLongestPiece), row_length);
     std::vector<Mismatches> pieces((window.count + piece - 1) / piece);
     parallel_for(pieces.size(), [&](std::size_t i) {
       const std::size_t count = std::min(piece, window.count - (i * piece));
-      pieces[i] = comparison(
-          window.first + (i * piece),
-          std::span(got).subspan(i * piece * buffer.element_bytes, count * buffer.element_bytes));
+      pieces[i] =
+          comparison(window.first + (i * piece),
+                     got.subspan(i * piece * buffer.element_bytes, count * buffer.element_bytes));
     });
     for (const Mismatches& each : pieces) wrong.append(each);
     checked += window.count;
+  };
+  // A large buffer's next chunk is fetched while the last is compared.
+  const auto policy =
+      everything && buffer.bytes() > kChunkBytes ? std::launch::async : std::launch::deferred;
+  std::vector<std::byte> arriving;
+  std::vector<std::byte> arrived;
+  std::future<void> compared;
+  for (const Window window : windows(buffer, row_length, everything)) {
+    use_device(Status::runtime_error, [&] { buffer.download(bench_->device(), window, arriving); });
+    if (compared.valid()) compared.get();
+    std::swap(arriving, arrived);
+    compared = std::async(policy, compare_window, window, std::span(arrived));
   }
+  compared.get();
   if (!wrong.empty()) {
     record({Status::wrong_answer, wrong.explain(buffer.name, checked, buffer.count) +
                                       name_writer(buffer, wrong.first())});

@@ -14,8 +14,20 @@ class RemoteDevice;
 /// A running worker, with device memory that is kept from one problem to the next.
 class Workbench {
  public:
+  struct Slot {
+    Address address = 0;
+    std::size_t bytes = 0;
+  };
+  /// What another process must know to go on with the same worker.
+  struct State {
+    Session session;
+    std::size_t modules = 0;
+    std::vector<Slot> slots{};
+  };
+
   /// Starts the worker and CUDA in it.
   Workbench(const Command& worker, const OpenOptions& options);
+  Workbench(std::unique_ptr<RemoteDevice> borrowed, State state);
   Workbench(const Workbench&) = delete;
   Workbench& operator=(const Workbench&) = delete;
   ~Workbench();
@@ -27,18 +39,12 @@ class Workbench {
   Address slot(std::size_t index, std::size_t bytes, bool exact);
 
   RemoteDevice& device() { return *device_; }
-  [[nodiscard]] const Session& session() const { return session_; }
+  [[nodiscard]] const Session& session() const { return state_.session; }
+  [[nodiscard]] const State& state() const { return state_; }
 
  private:
-  struct Slot {
-    Address address = 0;
-    std::size_t bytes = 0;
-  };
-
   std::unique_ptr<RemoteDevice> device_;
-  Session session_;
-  std::size_t modules_ = 0;
-  std::vector<Slot> slots_;
+  State state_;
 };
 
 }  // namespace clinic

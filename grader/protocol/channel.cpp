@@ -6,12 +6,24 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
+#include <thread>
 
 namespace clinic {
 namespace {
 
 /// Copying a JSON value recurses, so depth is bounded on the way in.
 constexpr int kDeepestNesting = 16;
+/// Most answers come sooner than a sleeping process wakes, and a timing makes thousands of calls.
+constexpr double kSpinSeconds = 300e-6;
+
+/// One byte, with room for a descriptor to travel beside it.
+struct Envelope {
+  char byte = 0;
+  iovec data{&byte, 1};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  msghdr message{nullptr, 0, &data, 1, control.data(), control.size(), 0};
+};
 
 }  // namespace
 
@@ -65,16 +77,48 @@ void Channel::receive_bytes(std::span<std::byte> bytes) {
   }
 }
 
+void Channel::send_channel(const Channel& lent) {
+  Envelope envelope;
+  cmsghdr* header = CMSG_FIRSTHDR(&envelope.message);
+  header->cmsg_len = CMSG_LEN(sizeof(int));
+  header->cmsg_level = SOL_SOCKET;
+  header->cmsg_type = SCM_RIGHTS;
+  const int number = lent.socket_.get();
+  std::memcpy(CMSG_DATA(header), &number, sizeof number);
+  while (progress(::sendmsg(socket_.get(), &envelope.message, MSG_DONTWAIT | MSG_NOSIGNAL),
+                  POLLOUT) == 0) {
+  }
+}
+
+Channel Channel::receive_channel() {
+  Envelope envelope;
+  while (progress(::recvmsg(socket_.get(), &envelope.message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC),
+                  POLLIN) == 0) {
+  }
+  const cmsghdr* header = CMSG_FIRSTHDR(&envelope.message);
+  if (header == nullptr) throw ChannelError("no socket came");
+  int number = -1;
+  std::memcpy(&number, CMSG_DATA(header), sizeof number);
+  return Channel(Descriptor(number));
+}
+
 void Channel::hang_up() { ::shutdown(socket_.get(), SHUT_RDWR); }
 
 std::size_t Channel::progress(ssize_t transferred, short awaited_event) {
-  if (transferred > 0) return static_cast<std::size_t>(transferred);
+  if (transferred > 0) {
+    since_progress_ = {};
+    return static_cast<std::size_t>(transferred);
+  }
   if (transferred == 0 || (errno != EAGAIN && errno != EINTR)) throw ChannelClosed();
   int milliseconds = -1;
   if (allowed_seconds_) {
     const double left = *allowed_seconds_ - since_allowed_.seconds();
     if (left <= 0) throw ChannelTimeout();
     milliseconds = static_cast<int>(std::ceil(left * 1e3));
+  }
+  if (since_progress_.seconds() < kSpinSeconds) {
+    std::this_thread::yield();
+    return 0;
   }
   pollfd watched{socket_.get(), awaited_event, 0};
   ::poll(&watched, 1, milliseconds);

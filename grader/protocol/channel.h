@@ -42,6 +42,10 @@ class Channel {
   void send_bytes(std::span<const std::byte> bytes);
   void receive_bytes(std::span<std::byte> bytes);
 
+  /// Hands the other end a copy of `lent`'s socket. Only between processes that trust each other.
+  void send_channel(const Channel& lent);
+  Channel receive_channel();
+
   /// The other end reads this as ChannelClosed.
   void hang_up();
 
@@ -51,6 +55,7 @@ class Channel {
 
   Descriptor socket_;
   Stopwatch since_allowed_;
+  Stopwatch since_progress_;
   std::optional<double> allowed_seconds_;
 };
 

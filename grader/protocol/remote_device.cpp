@@ -12,7 +12,7 @@ constexpr double kExitSeconds = 10;
 }  // namespace
 
 void RemoteDevice::lose(const std::string& how, bool timed_out) {
-  process_.kill();
+  if (process_) process_->kill();
   channel_.hang_up();
   throw WorkerLost(how, timed_out);
 }
@@ -35,7 +35,8 @@ Value RemoteDevice::call(Json request, std::span<const std::byte> sent,
   } catch (const ChannelTimeout&) {
     lose(fmt::format("it did not finish within {:.3g} s", time_limit_), true);
   } catch (const ChannelClosed&) {
-    lose("the process " + process_.wait(patience(kExitSeconds)).describe(), false);
+    lose("the process " + (process_ ? process_->wait(patience(kExitSeconds)).describe() : "ended"),
+         false);
   } catch (const ChannelError& error) {
     lose(fmt::format("the process garbled its channel to the judge ({})", error.what()), false);
   } catch (const Json::exception&) {
@@ -93,7 +94,7 @@ void RemoteDevice::mute() { call({{"verb", "mute"}}); }
 
 Outcome RemoteDevice::finish() {
   channel_.hang_up();
-  return process_.wait(patience(kExitSeconds));
+  return process_->wait(patience(kExitSeconds));
 }
 
 }  // namespace clinic

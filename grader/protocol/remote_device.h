@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 
 #include "protocol/channel.h"
 #include "protocol/device.h"
@@ -18,6 +18,8 @@ struct WorkerLost : DeviceError {
 class RemoteDevice final : public Device {
  public:
   explicit RemoteDevice(const Command& worker) : RemoteDevice(worker, Channel::open()) {}
+  /// Speaks to a worker that another process started, and will stop.
+  explicit RemoteDevice(Channel borrowed) : channel_(std::move(borrowed)) {}
 
   Card describe() override;
   Session open(const OpenOptions& options) override;
@@ -44,12 +46,13 @@ class RemoteDevice final : public Device {
   /// Lets the worker end by itself, as compute-sanitizer needs in order to finish its log.
   Outcome finish();
 
-  Process& process() { return process_; }
+  Process& process() { return *process_; }
+  [[nodiscard]] const Channel& channel() const { return channel_; }
 
  private:
   RemoteDevice(const Command& worker, std::pair<Channel, Descriptor> ends)
       : channel_(std::move(ends.first)),
-        process_(worker, std::move(ends.second)),
+        process_(std::make_unique<Process>(worker, std::move(ends.second))),
         attended_(worker.attached) {}
 
   [[nodiscard]] double patience(double seconds) const {
@@ -62,8 +65,8 @@ class RemoteDevice final : public Device {
   [[noreturn]] void lose(const std::string& how, bool timed_out);
 
   Channel channel_;
-  Process process_;
-  bool attended_;
+  std::unique_ptr<Process> process_;  ///< Null if the worker is borrowed.
+  bool attended_ = false;
   double time_limit_ = 60;
 };
 
