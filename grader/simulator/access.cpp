@@ -98,8 +98,11 @@ const std::byte* Request::read(unsigned lane) const {
 }
 
 void Request::write(unsigned lane, const void* bytes) const {
-  if (has_lane(in_shared_, lane)) watch(lane, std::memcmp(places_[lane], bytes, op_->bytes) != 0);
-  warp_->block->grid->memory->sign(addresses_[lane], op_->bytes, op_->line);
+  const bool changes = std::memcmp(places_[lane], bytes, op_->bytes) != 0;
+  if (has_lane(in_shared_, lane)) watch(lane, changes);
+  Grid& grid = *warp_->block->grid;
+  grid.changes += changes ? 1 : 0;
+  grid.memory->sign(addresses_[lane], op_->bytes, op_->line);
   std::memcpy(places_[lane], bytes, op_->bytes);
 }
 

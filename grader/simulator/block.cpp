@@ -161,6 +161,17 @@ bool Block::run() {
   }
 }
 
+std::size_t Block::fingerprint() const {
+  std::string state;
+  for (const Warp& warp : warps_) {
+    state.append(reinterpret_cast<const char*>(warp.registers.data()),
+                 warp.registers.size() * sizeof(Lanes));
+    for (const Path& path : warp.paths)
+      state += fmt::format("{} {} {};", path.next, path.lanes, static_cast<int>(path.state));
+  }
+  return std::hash<std::string>()(state);
+}
+
 void Block::run_warp(Warp& warp) {
   constexpr auto kNever = std::numeric_limits<std::uint32_t>::max();
   const auto rank_of = [&](const Path& path) {

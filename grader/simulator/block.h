@@ -29,6 +29,7 @@ struct Grid {
   std::uint64_t executed = 0;  ///< Operations, by warps.
   std::uint64_t deadline = 0;  ///< If no block has ended by this count, none ever will.
   std::uint64_t clock = 0;
+  std::uint64_t changes = 0;  ///< Stores that changed what a lane's memory held.
 };
 
 /// Some lanes of a warp, which are at the same operation.
@@ -75,6 +76,9 @@ class Block {
 
   /// Runs until it has ended, which is true, or may be waiting for another block.
   bool run();
+
+  /// A hash of where its lanes are, and of what their registers hold.
+  [[nodiscard]] std::size_t fingerprint() const;
 
   /// Threads that end after a store, while others wait at a barrier and then come to the same
   /// store, have gone round that barrier.

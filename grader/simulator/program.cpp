@@ -22,6 +22,32 @@ std::size_t blocks_that_fit(const Kernel& kernel, const Shape& shape) {
   return std::min(kMostResidentBytes / block_bytes, kMostResidentBlocks);
 }
 
+/// Finds blocks that wait for what will never come. A turn that changes nothing is the same as
+/// every turn after it, which holds however slow this machine is.
+class Standstill {
+ public:
+  /// To be asked after each turn.
+  bool has_come(const Grid& grid, const std::list<Block>& resident, bool any_started_or_ended) {
+    quiet_turns_ = any_started_or_ended ? 0 : quiet_turns_ + 1;
+    // A look costs more than a turn, so ever rarer pairs of turns are compared.
+    if (quiet_turns_ < kFirstLook) return false;
+    if (std::has_single_bit(quiet_turns_)) before_ = state_of(grid, resident);
+    return std::has_single_bit(quiet_turns_ - 1) && before_ == state_of(grid, resident);
+  }
+
+ private:
+  static constexpr std::uint64_t kFirstLook = 64;
+
+  static std::vector<std::uint64_t> state_of(const Grid& grid, const std::list<Block>& resident) {
+    std::vector<std::uint64_t> state{grid.changes};
+    for (const Block& block : resident) state.push_back(block.fingerprint());
+    return state;
+  }
+
+  std::uint64_t quiet_turns_ = 0;
+  std::vector<std::uint64_t> before_;
+};
+
 /// Returns how many blocks ran.
 std::size_t run_blocks(Grid& grid, const Patience& patience) {
   const std::size_t room = blocks_that_fit(*grid.kernel, grid.shape);
@@ -31,6 +57,7 @@ std::size_t run_blocks(Grid& grid, const Patience& patience) {
            (grid.counter == nullptr || grid.executed < kOperationsWorthCounting);
   };
   std::list<Block> resident;
+  Standstill standstill;
   std::uint64_t last_ended = 0;
   grid.deadline = patience.operations_a_block;
   for (bool any_ended = false; wants_more() || !resident.empty();) {
@@ -39,8 +66,8 @@ std::size_t run_blocks(Grid& grid, const Patience& patience) {
         throw unsupported("a kernel that takes so long");
       grid.deadline = 0;
     }
-    if (!any_ended && resident.size() < room && wants_more())
-      resident.emplace_back(grid).start(started++);
+    const bool adds_one = !any_ended && resident.size() < room && wants_more();
+    if (adds_one) resident.emplace_back(grid).start(started++);
     any_ended = false;
     for (auto block = resident.begin(); block != resident.end();) {
       if (block->run()) {
@@ -55,6 +82,7 @@ std::size_t run_blocks(Grid& grid, const Patience& patience) {
       }
       ++block;
     }
+    if (standstill.has_come(grid, resident, adds_one || any_ended)) grid.deadline = 0;
   }
   return started;
 }

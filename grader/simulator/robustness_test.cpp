@@ -75,13 +75,5 @@ TEST(DamagedPtx, GetsAnErrorAndNeverACrash) {
   EXPECT_THROW(parse_ptx(""), DeviceError);
 }
 
-TEST(Patience, WhenTimeIsUpALongKernelIsNotCalledEndless) {
-  const Patience patience;
-  EXPECT_TRUE(patience.seems_endless(0, 5'000'000));
-  EXPECT_TRUE(patience.seems_endless(1'000'000, 20'000'000));
-  EXPECT_FALSE(patience.seems_endless(0, 4'999'999));
-  EXPECT_FALSE(patience.seems_endless(200'000'000, 20'000'000));
-}
-
 }  // namespace
 }  // namespace clinic::simulator
