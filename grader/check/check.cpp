@@ -98,8 +98,8 @@ class Grading {
   bool run_cases() {
     job_ = job_for(*station_, *lesson_, module_, baseline_.get(), options_->seed);
     job_.zero_outputs = options_->zero_outputs;
-    job_.hurried = options_->in_wave;
-    job_.borrows = options_->shared_worker != nullptr && SharedWorker::suits(*lesson_);
+    job_.hurried = options_->wave != nullptr;
+    job_.borrows = options_->wave != nullptr && options_->wave->shared_worker != nullptr;
     const fs::path judge = station_->installation.judge_for(*lesson_);
     take_turn(FileLock::Mode::shared, "testing");
     judge_ = std::make_unique<JudgeProcess>(judge, job_);
@@ -197,6 +197,17 @@ class Grading {
     return true;
   }
 
+  TimingReport time_in_wave(const PlaceInWave& wave, const TimingJob& job) {
+    wave.before_timing();
+    TimingReport report = job_.borrows ? wave.shared_worker->time(*judge_, job) : judge_->time(job);
+    if (!report.failure) {
+      turn_ = {};
+      wave.before_closing();
+      turn_ = await_turn(job_.card, FileLock::Mode::shared);
+    }
+    return report;
+  }
+
   void time() {
     TimingJob job{.peers = {}, .threshold = lesson_->threshold};
     for (const auto& [name, module] : peers_) job.peers[name] = module.get();
@@ -206,14 +217,9 @@ class Grading {
     if (calibration) {
       job.threshold = target_for(job.threshold, calibration->speedups.at(Timing::kPlainCure));
     }
-    take_turn(FileLock::Mode::exclusive, CheckOptions::kTiming);
+    take_turn(FileLock::Mode::exclusive, "timing");
     TimingReport report =
-        job_.borrows ? options_->shared_worker->time(*judge_, job) : judge_->time(job);
-    if (options_->in_wave && !report.failure) {
-      turn_ = {};
-      options_->on_stage(CheckOptions::kClosing);
-      turn_ = await_turn(job_.card, FileLock::Mode::shared);
-    }
+        options_->wave != nullptr ? time_in_wave(*options_->wave, job) : judge_->time(job);
     if (report.failure) {
       fail(*report.failure);
     } else {

@@ -28,19 +28,21 @@ enum class Simulate : std::uint8_t {
   always,
 };
 
-struct CheckOptions {
-  /// The stage in which a kernel has the GPU to itself.
-  static constexpr const char* kTiming = "timing";
-  /// Follows a timing in a wave. No turn is held, so the caller may wait for the rest of the wave.
-  static constexpr const char* kClosing = "closing";
+/// What ties a grading to others that are under way on the same GPU.
+struct PlaceInWave {
+  SharedWorker* shared_worker = nullptr;  ///< To time the course's kernels in, if any.
+  std::function<void()> before_timing;    ///< Called once the kernel has the GPU to itself.
+  /// Called after a timing that did not fail. No turn is held, so it may wait for the others.
+  std::function<void()> before_closing;
+};
 
+struct CheckOptions {
   std::uint64_t seed = fresh_seed();
   bool zero_outputs = false;         ///< Grades as if solve() had written zeros first.
   Stage last_stage = Stage::timing;  ///< A kernel that gets past an earlier one is `not_timed`.
   bool every_sanitizer = false;      ///< Even those that the kernel gives nothing to look at.
-  /// Others are graded beside it. A slow case is given up early, for the caller to try again alone.
-  bool in_wave = false;
-  SharedWorker* shared_worker = nullptr;  ///< To time the course's kernels in, where it suits.
+  /// In a wave, a slow case is given up early, for the caller to try again alone.
+  const PlaceInWave* wave = nullptr;
   Simulate simulate = Simulate::never;
   std::function<void(const std::string&)> on_stage = [](const std::string&) {};
 

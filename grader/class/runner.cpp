@@ -23,11 +23,18 @@ namespace {
 
 constexpr int kRetriesAlone = 2;
 
+/// Read from a lesson's files once, and not for each student.
+struct LessonFacts {
+  std::string hash;
+  bool can_share_a_worker = false;
+};
+
 struct Task {
   Job job;
   const Lesson* lesson;
   JobState state;
   std::string source;
+  bool can_share_a_worker;
 };
 using Tasks = std::vector<Task*>;
 
@@ -190,15 +197,16 @@ class ClassRun {
     const auto grade_one = [&](std::size_t i) {
       std::size_t crashes_before_timing = 0;
       std::shared_lock at_work(anyone_at_work);
-      const auto on_stage = [&](const std::string& stage) {
-        if (stage == CheckOptions::kTiming) crashes_before_timing = crashes;
-        if (stage != CheckOptions::kClosing) return;
-        // Workers are slow to close, so they do it together and not between timings.
+      // Workers are slow to close, so they do it together and not between timings.
+      const auto await_the_others = [&] {
         at_work.unlock();
         const std::scoped_lock all_are_done(anyone_at_work);
       };
-      CheckOptions options{
-          .in_wave = !alone, .shared_worker = shared_worker.get(), .on_stage = on_stage};
+      const PlaceInWave place{
+          .shared_worker = wave[i]->can_share_a_worker ? shared_worker.get() : nullptr,
+          .before_timing = [&] { crashes_before_timing = crashes; },
+          .before_closing = await_the_others};
+      CheckOptions options{.wave = alone ? nullptr : &place};
       const std::optional<Sitting>& last = wave[i]->state.last;
       if (last && last->doubted) options.seed = last->result.provenance.seed;
       results[i] = check_task(stations_[gpu], *wave[i], options);
@@ -270,14 +278,16 @@ std::vector<std::string> grade_jobs(const Installation& installation, const Cour
                                     const Records& records, const std::vector<Job>& jobs,
                                     const Waivers& waivers,
                                     const std::function<void(const std::string&)>& on_progress) {
-  std::map<const Lesson*, std::string> hashes;
+  std::map<const Lesson*, LessonFacts> facts;
   std::vector<Task> tasks;
   for (const Job& job : jobs) {
     const Lesson& lesson = course.find(job.lesson);
-    if (!hashes.contains(&lesson)) hashes[&lesson] = lesson.hash();
-    JobState state = records.state(job, hashes[&lesson]);
-    if (!state.is_settled())
-      tasks.push_back({job, &lesson, std::move(state), records.sources().get(job.source_hash)});
+    if (!facts.contains(&lesson)) facts[&lesson] = {lesson.hash(), SharedWorker::suits(lesson)};
+    const LessonFacts& known = facts[&lesson];
+    JobState state = records.state(job, known.hash);
+    if (state.is_settled()) continue;
+    tasks.push_back({job, &lesson, std::move(state), records.sources().get(job.source_hash),
+                     known.can_share_a_worker});
   }
   if (tasks.empty()) return {};
 
@@ -285,7 +295,7 @@ std::vector<std::string> grade_jobs(const Installation& installation, const Cour
   const Station first = station_for_class(installation, course, records, waivers);
   std::vector<Station> stations = preflight(first, *tasks.front().lesson, records, waivers);
   // A lesson that cannot be graded stops the run now, and not after a class's worth of retries.
-  const std::vector<std::pair<const Lesson*, std::string>> lessons(hashes.begin(), hashes.end());
+  const std::vector<std::pair<const Lesson*, LessonFacts>> lessons(facts.begin(), facts.end());
   parallel_for(lessons.size(), [&](std::size_t i) {
     const Lesson& lesson = *lessons[i].first;
     std::ignore = installation.judge_for(lesson);
