@@ -9,10 +9,15 @@ if [[ ${2:-} != inside ]]; then
     echo "Skipped: this needs root, and slurmctld, slurmd, slurm-client, munge and iproute2."
     exit 77
   fi
-  exec "${isolated[@]}" "$0" "$host" inside
+  # The scratch folder is made and removed out here: the daemons write to it until they are gone.
+  # shellcheck source=grader/testing/host_course.sh
+  source "$(dirname "$0")/host_course.sh"
+  export scratch
+  export -f expect
+  "${isolated[@]}" "$testing/slurm_test.sh" "$host" inside
+  exit
 fi
-# shellcheck source=grader/testing/host_course.sh
-source "$(dirname "$0")/host_course.sh"
+set -euo pipefail
 
 start_slurm() {
   local state=$scratch/slurm
@@ -50,12 +55,12 @@ END
   await "the node" idle sinfo --noheader --format=%t
 }
 
-# Waits until a command prints exactly this.
+# Waits until a command succeeds and prints exactly this.
 await() {
-  local what=$1 wanted=$2
+  local what=$1 wanted=$2 output
   shift 2
   while ((SECONDS < 400)); do
-    [[ $("$@") == "$wanted" ]] && return
+    output=$("$@") && [[ $output == "$wanted" ]] && return
     sleep 0.3
   done
   tail "$scratch"/slurm/*.log
