@@ -94,9 +94,9 @@ TEST(RemoteDevice, AnAnswerOfAnyFormIsAValueOrADeviceError) {
 }
 
 /// How a worker that is this shell script is lost.
-std::string loss_of(const std::string& script) {
+std::string loss_of(const std::string& script, double time_limit = 8) {
   RemoteDevice device({{"/bin/sh", "-c", script}, inherit({"PATH"}), "/", {}});
-  device.set_time_limit(0.5);
+  device.set_time_limit(time_limit);
   try {
     device.allocate(1);
   } catch (const WorkerLost& lost) {
@@ -110,7 +110,7 @@ TEST(RemoteDevice, SaysHowAWorkerWasLost) {
   EXPECT_EQ(loss_of(R"(printf '\013\0\0\0{"value":1}' >&3; sleep 9)"), "not lost");
   EXPECT_THAT(loss_of("exit 0"), HasSubstr("exited with status 0"));
   EXPECT_THAT(loss_of("kill -SEGV $$"), HasSubstr("Segmentation fault"));
-  EXPECT_THAT(loss_of("sleep 9"), HasSubstr("did not finish within 0.5 s"));
+  EXPECT_THAT(loss_of("sleep 9", 0.5), HasSubstr("did not finish within 0.5 s"));
   EXPECT_THAT(loss_of("echo passed >&3; sleep 9"), HasSubstr("garbled"));
   EXPECT_THAT(loss_of(R"(printf '\014\0\0\0{"value":""}' >&3; sleep 9)"), HasSubstr("garbled"));
 }

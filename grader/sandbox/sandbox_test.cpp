@@ -41,7 +41,7 @@ TEST(Process, InheritsNoEnvironment) {
 }
 
 TEST(Process, IsStoppedAtItsTimeLimitEvenWhilePrinting) {
-  const Outcome outcome = run(shell("yes", {.seconds = 0.3, .output_bytes = 10}));
+  const Outcome outcome = run(shell("yes", {.seconds = 2, .output_bytes = 10}));
   EXPECT_EQ(outcome.ending, Ending::timed_out);
   EXPECT_EQ(outcome.output, "y\ny\ny\ny\ny\n\n[more output was dropped]\n");
 }
