@@ -22,6 +22,7 @@ SharedWorker::SharedWorker(const Station& station) : card_(station.card.value())
 }
 
 bool SharedWorker::suits(const Lesson& lesson) {
+  // A lesson may use the default heap and set no size. A word found in error only costs time.
   const auto allocates = [](const fs::path& file) {
     static const std::regex allocation(R"(\bmalloc\b|\bdelete\b)");
     return fs::exists(file) && std::regex_search(read_file(file), allocation);

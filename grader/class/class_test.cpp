@@ -158,17 +158,30 @@ scale(args, args.n);)",
     for (const char* id : {"a", "b"}) EXPECT_EQ(room.student(id)["total"], 10);
   }
 
+  /// Whether one process timed the baseline for both kernels.
+  bool shares_one(const std::string& when_timed = "") {
+    grade_with(std::string(kLogProcess) + "(void)size;" + when_timed);
+    const std::vector<std::string> processes = lines_of(read_file(log));
+    EXPECT_EQ(processes.size(), 4);  // The preflight's learner and baseline come first.
+    EXPECT_NE(processes.at(1), processes.at(2));
+    return processes.at(2) == processes.at(3);
+  }
+
   static constexpr const char* kLogProcess =
       R"(FILE* file = fopen(log, "a"); fprintf(file, "%09d\n", getpid()); long size = ftell(file); fclose(file);)";
   fs::path log = room.path("baseline-processes");
 };
 
-TEST_F(ClassSharingAWorker, TimesBothBaselinesInIt) {
-  grade_with(std::string(kLogProcess) + "(void)size;");
-  const std::vector<std::string> processes = lines_of(read_file(log));
-  ASSERT_EQ(processes.size(), 4);  // The preflight's learner and baseline come first.
-  EXPECT_NE(processes[1], processes[2]);
-  EXPECT_EQ(processes[2], processes[3]);
+TEST_F(ClassSharingAWorker, TimesBothBaselinesInIt) { EXPECT_TRUE(shares_one()); }
+
+TEST_F(ClassSharingAWorker, NotWhereTheLessonSizesTheHeap) {
+  const fs::path settings = room.path("lessons/01-scale/lesson.yaml");
+  write_file(settings, read_file(settings) + "heap_bytes: 1048576\n");
+  EXPECT_FALSE(shares_one());
+}
+
+TEST_F(ClassSharingAWorker, NotWhereTheBaselineUsesTheDefaultHeap) {
+  EXPECT_FALSE(shares_one("free(malloc(1));"));
 }
 
 TEST_F(ClassSharingAWorker, LosesNoGradeIfItDies) {

@@ -189,8 +189,9 @@ class ClassRun {
   /// card is known to be sound: it has timed a right kernel since, or it still runs the starter.
   void grade_wave(std::size_t gpu, const Tasks& wave, bool alone) {
     std::vector<Result> results(wave.size());
+    const auto sharers = std::ranges::count(wave, true, &Task::can_share_a_worker);
     const auto shared_worker =
-        wave.size() > 1 ? std::make_unique<SharedWorker>(stations_[gpu]) : nullptr;
+        sharers > 1 ? std::make_unique<SharedWorker>(stations_[gpu]) : nullptr;
     std::shared_mutex anyone_at_work;
     std::atomic<std::size_t> crashes = 0;
     std::vector<std::size_t> crashes_outlived(wave.size());
