@@ -96,6 +96,7 @@ add_library(clinic_class STATIC
   class/course_file.cpp
   class/overrides.cpp
   class/preflight.cpp
+  class/progress.cpp
   class/records.cpp
   class/roster.cpp
   class/runner.cpp

@@ -14,6 +14,7 @@
 #include "check/batch.h"
 #include "check/gpu_turn.h"
 #include "check/shared_worker.h"
+#include "class/progress.h"
 #include "score/verdict.h"
 #include "support/clock.h"
 #include "support/parallel.h"
@@ -53,11 +54,6 @@ bool is_right(const Result& result) {
   return result.status == Status::passed || result.status == Status::too_slow;
 }
 
-std::string time_left(double seconds) {
-  if (seconds < 55) return fmt::format("{:.0f} s", 5 * std::ceil(seconds / 5));
-  return fmt::format("{:.0f} min", seconds / 60);
-}
-
 class ClassRun {
  public:
   ClassRun(std::vector<Task> tasks, std::vector<Station> stations, const Records& records,
@@ -73,7 +69,7 @@ class ClassRun {
     // These take so long to compile that a wave would wait for each.
     const Tasks heavy =
         those_that([](const Task& task) { return is_untried(task) && is_heavy(task); });
-    begin_phase("compiled", heavy.size());
+    begin_phase({"compiled", heavy.size(), usable_cores()});
     compile(heavy, usable_cores(), [this] { count_one(); });
 
     grade_in_waves(those_that(is_untried));
@@ -93,19 +89,15 @@ class ClassRun {
     return chosen;
   }
 
-  void begin_phase(const char* verb, std::size_t count) {
-    verb_ = verb;
-    phase_size_ = count;
-    phase_done_ = 0;
+  void begin_phase(PhaseProgress phase) {
+    phase_ = std::move(phase);
     phase_watch_ = {};
   }
 
   void count_one() {
     const std::scoped_lock lock(progress_mutex_);
-    const auto left = static_cast<double>(phase_size_ - ++phase_done_);
-    on_progress_(
-        fmt::format("{} {} of {}, about {} left", verb_, phase_done_, phase_size_,
-                    time_left(left * phase_watch_.seconds() / static_cast<double>(phase_done_))));
+    ++phase_.done;
+    on_progress_(phase_.describe(phase_watch_.seconds()));
   }
 
   /// Under the lesson's own file name, since classmates with the same source share the result.
@@ -142,9 +134,10 @@ class ClassRun {
 
   /// Each sound GPU takes the next wave, until none is left.
   void grade_in_waves(const Tasks& tasks) {
-    begin_phase("graded", tasks.size());
     const std::size_t cores = std::max<std::size_t>(usable_cores() / stations_.size(), 1);
     const std::size_t share = (tasks.size() + stations_.size() - 1) / stations_.size();
+    begin_phase({"graded", tasks.size(),
+                 stations_.size() * wave_size(stations_.front(), std::min(cores, share))});
     std::atomic<std::size_t> next = 0;
     const auto claim = [&](const Station& station) {
       const std::size_t size = wave_size(station, std::min(cores, share));
@@ -175,7 +168,7 @@ class ClassRun {
   }
 
   void try_again_alone(const Tasks& tasks) {
-    begin_phase("tried again", tasks.size());
+    begin_phase({"tried again", tasks.size(), stations_.size()});
     std::atomic<std::size_t> next = 0;
     const auto take_tasks = [&](std::size_t gpu) {
       for (std::size_t i = 0; breakdowns_[gpu].empty() && (i = next++) < tasks.size();) {
@@ -252,9 +245,7 @@ class ClassRun {
 
   std::function<void(const std::string&)> on_progress_;
   std::mutex progress_mutex_;
-  const char* verb_ = "";
-  std::size_t phase_size_ = 0;
-  std::size_t phase_done_ = 0;
+  PhaseProgress phase_;
   Stopwatch phase_watch_;
 };
 

@@ -89,7 +89,7 @@ Exit class_replay_command(const Context& context, const ClassRequest& request) {
   const std::vector<Sitting> history = records.history(job);
   if (history.empty())
     throw InputError(
-        fmt::format("Nothing of {}'s has been graded for {}.", label_of(grade.student), lesson.id));
+        fmt::format("{} has no graded file for {}.", label_of(grade.student), lesson.id));
   const Result recorded = records.state(job, lesson.hash()).last.value_or(history.back()).result;
 
   const Station station =
