@@ -12,7 +12,6 @@
 #include "check/shared_worker.h"
 #include "check/simulation.h"
 #include "compile/diagnostics.h"
-#include "course/calibration.h"
 #include "score/score.h"
 #include "score/verdict.h"
 #include "support/hash.h"
@@ -210,10 +209,14 @@ class Grading {
 
   void time() {
     TimingJob job{.peers = {}, .threshold = lesson_->threshold};
-    for (const auto& [name, module] : peers_) job.peers[name] = module.get();
-    const auto calibration = peers_.contains(Timing::kPlainCure)
-                                 ? std::nullopt
-                                 : Calibration::find(*lesson_, job_.card.name);
+    std::optional<Calibration> calibration;
+    if (options_->wave != nullptr && options_->wave->calibration != nullptr) {
+      calibration = *options_->wave->calibration;
+    } else {
+      for (const auto& [name, module] : peers_) job.peers[name] = module.get();
+      if (!peers_.contains(Timing::kPlainCure))
+        calibration = Calibration::find(*lesson_, job_.card.name);
+    }
     if (calibration) {
       job.threshold = target_for(job.threshold, calibration->speedups.at(Timing::kPlainCure));
     }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "check/station.h"
+#include "course/calibration.h"
 #include "score/result.h"
 
 namespace clinic {
@@ -30,8 +31,9 @@ enum class Simulate : std::uint8_t {
 
 /// What ties a grading to others that are under way on the same GPU.
 struct PlaceInWave {
-  SharedWorker* shared_worker = nullptr;  ///< To time the course's kernels in, if any.
-  std::function<void()> before_timing;    ///< Called once the kernel has the GPU to itself.
+  SharedWorker* shared_worker = nullptr;     ///< To time the course's kernels in, if any.
+  const Calibration* calibration = nullptr;  ///< Stands in for timing the solutions, if any.
+  std::function<void()> before_timing;       ///< Called once the kernel has the GPU to itself.
   /// Called after a timing that did not fail. No turn is held, so it may wait for the others.
   std::function<void()> before_closing;
 };

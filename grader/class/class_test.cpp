@@ -138,6 +138,40 @@ TEST_F(ClassGrading, ACardThatBreaksCostsNobodyAGrade) {
   EXPECT_EQ(room.student("neighbour")["total"], 10);
 }
 
+/// More kernels than the host worker's card takes in one wave, each four times as fast.
+class ClassOfSeveralWaves : public ClassGrading {
+ protected:
+  static constexpr int kStudents = 5;
+
+  /// For how many the plain cure was timed. Each must score what `check` gives.
+  int plain_cures_timed() {
+    const auto kernel = [](int id) {
+      return right_kernel(fmt::format("gpu_seconds = 5e-4; // {}", id));
+    };
+    for (int id = 0; id < kStudents; ++id)
+      room.hand_in({{fmt::format("{}/scale.cu", id), kernel(id)}});
+    EXPECT_EQ(room.grade().exit, 0);
+    const Json alone = room.workspace.check("1", kernel(0)).result();
+    int timed = 0;
+    for (int id = 0; id < kStudents; ++id) {
+      const Json result = history(std::to_string(id)).back();
+      for (const char* field : {"status", "score", "target", "calibrated", "star", "flags"})
+        EXPECT_EQ(result[field], alone[field]) << field;
+      timed += result["timing"]["peers"]["plain"]["samples"] > 0 ? 1 : 0;
+    }
+    return timed;
+  }
+};
+
+TEST_F(ClassOfSeveralWaves, TimesTheSolutionsInTheFirstAlone) {
+  EXPECT_EQ(plain_cures_timed(), std::min<std::size_t>(usable_cores(), 4));
+}
+
+TEST_F(ClassOfSeveralWaves, TimesThemInAllWhereTheTargetFollowsThePlainCure) {
+  write_file(room.path("lessons/01-scale/lesson.yaml"), "title: High\npoints: 10\nthreshold: 15\n");
+  EXPECT_EQ(plain_cures_timed(), kStudents);
+}
+
 /// Two right kernels in one wave, against a baseline that runs `when_timed` first.
 class ClassSharingAWorker : public ClassGrading {
  protected:

@@ -61,6 +61,7 @@ class ClassRun {
       : tasks_(std::move(tasks)),
         stations_(std::move(stations)),
         breakdowns_(stations_.size()),
+        calibrations_(stations_.size()),
         records_(&records),
         waivers_(waivers),
         on_progress_(std::move(on_progress)) {}
@@ -198,6 +199,7 @@ class ClassRun {
       };
       const PlaceInWave place{
           .shared_worker = wave[i]->can_share_a_worker ? shared_worker.get() : nullptr,
+          .calibration = calibration_for(gpu, *wave[i]),
           .before_timing = [&] { crashes_before_timing = crashes; },
           .before_closing = await_the_others};
       CheckOptions options{.wave = alone ? nullptr : &place};
@@ -213,6 +215,7 @@ class ClassRun {
     };
     parallel_for(wave.size(), grade_one, wave.size());
     if (shared_worker) shared_worker->close();
+    for (std::size_t i = 0; i < wave.size(); ++i) calibrate(gpu, *wave[i]->lesson, results[i]);
 
     if (crashes > 0 && std::ranges::max(crashes_outlived) < crashes)
       breakdowns_[gpu] = breakdown_of(stations_[gpu]);
@@ -221,6 +224,18 @@ class ClassRun {
       if (!breakdowns_[gpu].empty()) results[i].fail({Status::grader_error, breakdowns_[gpu]});
       record(*wave[i], results[i], alone);
     }
+  }
+
+  /// Spares later waves from timing the solutions, where those have no bearing on a score.
+  void calibrate(std::size_t gpu, const Lesson& lesson, const Result& result) {
+    if (calibrations_[gpu].contains(&lesson) || !is_right(result) || !result.timing) return;
+    if (threshold_stands(*result.timing, lesson.threshold))
+      calibrations_[gpu][&lesson] = Calibration::of(lesson, *result.timing);
+  }
+
+  [[nodiscard]] const Calibration* calibration_for(std::size_t gpu, const Task& task) const {
+    const auto found = calibrations_[gpu].find(task.lesson);
+    return found == calibrations_[gpu].end() ? nullptr : &found->second;
   }
 
   /// Empty if the card still runs the starter that the preflight ran.
@@ -240,6 +255,7 @@ class ClassRun {
   std::vector<Task> tasks_;
   std::vector<Station> stations_;
   std::vector<std::string> breakdowns_;  ///< For each station; empty while it works.
+  std::vector<std::map<const Lesson*, Calibration>> calibrations_;  ///< For each station.
   const Records* records_;
   Waivers waivers_;
 

@@ -13,6 +13,7 @@ namespace {
 
 constexpr double kStarMargin = 1.05;
 constexpr double kSettledCredit = 0.02;
+constexpr double kRoomToSpare = 1.1;
 // Reads alone run a little faster than a copy, and the last writes may stay in L2.
 constexpr double kSuspiciousShareOfFloor = 0.8;
 constexpr double kImpossibleShareOfFloor = 0.5;
@@ -162,6 +163,16 @@ bool is_settled(const Timing& timing, double threshold) {
   const double credit = credit_for(speedup.value, *result.target);
   return credit - credit_for(speedup.value / speedup.doubt, *result.target) <= kSettledCredit &&
          credit_for(speedup.value * speedup.doubt, *result.target) - credit <= kSettledCredit;
+}
+
+bool threshold_stands(const Timing& timing, double threshold) {
+  const auto is_steady = [&](const auto& named) {
+    return named.second.samples > 0 &&
+           speedup_of(named.second, timing).doubt <= 1 + kSufficientPrecision;
+  };
+  const Measurement* plain_cure = peer(timing, Timing::kPlainCure);
+  return plain_cure != nullptr && std::ranges::all_of(timing.peers, is_steady) &&
+         target_for(threshold, speedup_of(*plain_cure, timing).value / kRoomToSpare) == threshold;
 }
 
 }  // namespace clinic

@@ -16,4 +16,8 @@ void decide(Result& result, const Timing& timing, double threshold);
 /// Whether more samples could change neither the status nor, by over 2% of the points, the score.
 bool is_settled(const Timing& timing, double threshold);
 
+/// Whether a steady timing has shown the plain cure to gain so much that the target is the lesson's
+/// own threshold, with room to spare. Timing the solutions again could then change no score.
+bool threshold_stands(const Timing& timing, double threshold);
+
 }  // namespace clinic

@@ -70,6 +70,22 @@ TEST_F(Verdict, SamplingGoesOnOnlyWhileTheScoreIsInDoubt) {
   EXPECT_FALSE(settled_at(8.2, 0.03));
 }
 
+TEST_F(Verdict, TheThresholdStandsOnlyFarBelowASteadyPlainCure) {
+  EXPECT_FALSE(threshold_stands(timing, 8)) << "Figures with no samples prove nothing.";
+  for (auto& [name, peer] : timing.peers) peer.samples = 15;
+  EXPECT_TRUE(threshold_stands(timing, 8));
+  EXPECT_FALSE(threshold_stands(timing, 11)) << "The target would fall at a speedup of 18.3.";
+
+  const Timing steady = timing;
+  timing.stolen_share = 0.05;
+  EXPECT_FALSE(threshold_stands(timing, 8));
+  timing = steady;
+  timing.baseline.precision = 0.05;
+  EXPECT_FALSE(threshold_stands(timing, 8));
+  timing.peers.clear();
+  EXPECT_FALSE(threshold_stands(timing, 8));
+}
+
 TEST_F(Verdict, ADisplayIsOrdinaryAndARivalIsNot) {
   timing.stolen_share = 0.05;
   EXPECT_EQ(at(1).status, Status::too_slow);
