@@ -58,8 +58,13 @@ class Grading {
                       [this, file] { return trusted_module(*station_, *lesson_, file); });
   }
 
+  [[nodiscard]] const Calibration* calibration_of_wave() const {
+    return options_->wave != nullptr ? options_->wave->calibration : nullptr;
+  }
+
   void compile_peers_meanwhile() {
     baseline_ = compile_meanwhile(lesson_->baseline());
+    if (calibration_of_wave() != nullptr) return;
     for (const auto& [name, file] : {std::pair{Timing::kPlainCure, lesson_->plain_cure()},
                                      std::pair{Timing::kReference, lesson_->reference()}}) {
       if (fs::exists(file)) peers_[name] = compile_meanwhile(file);
@@ -209,13 +214,12 @@ class Grading {
 
   void time() {
     TimingJob job{.peers = {}, .threshold = lesson_->threshold};
+    for (const auto& [name, module] : peers_) job.peers[name] = module.get();
     std::optional<Calibration> calibration;
-    if (options_->wave != nullptr && options_->wave->calibration != nullptr) {
-      calibration = *options_->wave->calibration;
-    } else {
-      for (const auto& [name, module] : peers_) job.peers[name] = module.get();
-      if (!peers_.contains(Timing::kPlainCure))
-        calibration = Calibration::find(*lesson_, job_.card.name);
+    if (calibration_of_wave() != nullptr) {
+      calibration = *calibration_of_wave();
+    } else if (!peers_.contains(Timing::kPlainCure)) {
+      calibration = Calibration::find(*lesson_, job_.card.name);
     }
     if (calibration) {
       job.threshold = target_for(job.threshold, calibration->speedups.at(Timing::kPlainCure));

@@ -137,22 +137,22 @@ class ClassRun {
   void grade_in_waves(const Tasks& tasks) {
     const std::size_t cores = std::max<std::size_t>(usable_cores() / stations_.size(), 1);
     const std::size_t share = (tasks.size() + stations_.size() - 1) / stations_.size();
-    begin_phase({"graded", tasks.size(),
-                 stations_.size() * wave_size(stations_.front(), std::min(cores, share))});
+    // The GPUs are all of one model.
+    const std::size_t size = wave_size(stations_.front(), std::min(cores, share));
+    begin_phase({"graded", tasks.size(), stations_.size() * size});
     std::atomic<std::size_t> next = 0;
-    const auto claim = [&](const Station& station) {
-      const std::size_t size = wave_size(station, std::min(cores, share));
+    const auto claim = [&] {
       const std::size_t first = std::min(next.fetch_add(size), tasks.size());
       const auto claimed = std::span(tasks).subspan(first, std::min(size, tasks.size() - first));
       return Tasks(claimed.begin(), claimed.end());
     };
     std::vector<Tasks> first_waves(stations_.size());
-    std::ranges::transform(stations_, first_waves.begin(), claim);
+    std::ranges::generate(first_waves, claim);
 
     const auto take_waves = [&](std::size_t gpu) {
       Tasks wave = compile(first_waves[gpu], cores);
       while (breakdowns_[gpu].empty()) {
-        const Tasks following = claim(stations_[gpu]);
+        const Tasks following = claim();
         // Testing mostly waits for the driver, so half of the cores compile the next wave.
         // Busy cores could disturb a timing, which this turn holds back.
         FileLock turn = await_turn(*stations_[gpu].card, FileLock::Mode::shared);
