@@ -2,7 +2,7 @@ add_library(clinic_headers INTERFACE)
 target_include_directories(clinic_headers INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(clinic_headers INTERFACE nlohmann_json::nlohmann_json Threads::Threads)
 
-add_library(clinic_channel OBJECT protocol/channel.cpp)
+add_library(clinic_channel OBJECT protocol/channel.cpp protocol/shared_memory.cpp)
 target_link_libraries(clinic_channel PUBLIC clinic_headers)
 
 # Everything trusted is one shared library, so that each lesson's judge stays small. It does not

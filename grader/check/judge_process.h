@@ -23,7 +23,7 @@ class JudgeProcess {
   /// With the channel of the worker that `job.lent` describes.
   TimingReport time(const TimingJob& job, const Channel& lent) {
     send(job);
-    channel_.send_channel(lent);
+    channel_.send_descriptor(lent.socket());
     return receive();
   }
 

@@ -52,7 +52,7 @@ class Judge {
     std::size_t baseline = 0;
     if (job.lent) {
       trusted_ = std::make_unique<Workbench>(
-          std::make_unique<RemoteDevice>(grader.receive_channel()), *job.lent);
+          std::make_unique<RemoteDevice>(Channel(grader.receive_descriptor())), *job.lent);
       baseline = trusted_->load(subject_.job().baseline);
     }
     Field field{&subject_.bench(), &trusted(), baseline, {}, subject_.only_launch(), job.threshold};

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <future>
 
 #include "protocol/remote_device.h"
 #include "support/parallel.h"
@@ -14,7 +13,7 @@ namespace {
 
 constexpr std::size_t kLargestSanitizedBytes = std::size_t{256} << 10;
 constexpr std::size_t kLargestSimulatedBytes = std::size_t{2} << 20;
-constexpr std::size_t kChunkBytes = std::size_t{16} << 20;
+constexpr std::size_t kChunkBytes = SharedMemory::kBytes;
 /// How buffers lie against each other in DRAM moves a time by a per cent or so. Each problem has
 /// them shifted anew, so that a median does not depend on one worker's luck.
 constexpr std::size_t kWidestShift = std::size_t{8} << 20;
@@ -218,7 +217,12 @@ void Trial::compare(const Buffer& buffer, std::size_t row_length, const Comparis
   const bool everything = conditions_.coverage == Coverage::everything;
   Mismatches wrong;
   std::size_t checked = 0;
-  const auto compare_window = [&](Window window, std::span<const std::byte> got) {
+  for (const Window window : windows(buffer, row_length, everything)) {
+    std::span<const std::byte> got;
+    use_device(Status::runtime_error, [&] {
+      got = bench_->device().view(buffer.address + (window.first * buffer.element_bytes),
+                                  window.count * buffer.element_bytes);
+    });
     const std::size_t piece =
         whole_rows(std::clamp(window.count / kPieces, kShortestPiece, kLongestPiece), row_length);
     std::vector<Mismatches> pieces((window.count + piece - 1) / piece);
@@ -230,20 +234,7 @@ void Trial::compare(const Buffer& buffer, std::size_t row_length, const Comparis
     });
     for (const Mismatches& each : pieces) wrong.append(each);
     checked += window.count;
-  };
-  // A large buffer's next chunk is fetched while the last is compared.
-  const auto policy =
-      everything && buffer.bytes() > kChunkBytes ? std::launch::async : std::launch::deferred;
-  std::vector<std::byte> arriving;
-  std::vector<std::byte> arrived;
-  std::future<void> compared;
-  for (const Window window : windows(buffer, row_length, everything)) {
-    use_device(Status::runtime_error, [&] { buffer.download(bench_->device(), window, arriving); });
-    if (compared.valid()) compared.get();
-    std::swap(arriving, arrived);
-    compared = std::async(policy, compare_window, window, std::span(arrived));
   }
-  compared.get();
   if (!wrong.empty()) {
     record({Status::wrong_answer, wrong.explain(buffer.name, checked, buffer.count) +
                                       name_writer(buffer, wrong.first())});

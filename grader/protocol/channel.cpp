@@ -77,29 +77,29 @@ void Channel::receive_bytes(std::span<std::byte> bytes) {
   }
 }
 
-void Channel::send_channel(const Channel& lent) {
+void Channel::send_descriptor(const Descriptor& sent) {
   Envelope envelope;
   cmsghdr* header = CMSG_FIRSTHDR(&envelope.message);
   header->cmsg_len = CMSG_LEN(sizeof(int));
   header->cmsg_level = SOL_SOCKET;
   header->cmsg_type = SCM_RIGHTS;
-  const int number = lent.socket_.get();
+  const int number = sent.get();
   std::memcpy(CMSG_DATA(header), &number, sizeof number);
   while (progress(::sendmsg(socket_.get(), &envelope.message, MSG_DONTWAIT | MSG_NOSIGNAL),
                   POLLOUT) == 0) {
   }
 }
 
-Channel Channel::receive_channel() {
+Descriptor Channel::receive_descriptor() {
   Envelope envelope;
   while (progress(::recvmsg(socket_.get(), &envelope.message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC),
                   POLLIN) == 0) {
   }
   const cmsghdr* header = CMSG_FIRSTHDR(&envelope.message);
-  if (header == nullptr) throw ChannelError("no socket came");
+  if (header == nullptr) throw ChannelError("no descriptor came");
   int number = -1;
   std::memcpy(&number, CMSG_DATA(header), sizeof number);
-  return Channel(Descriptor(number));
+  return Descriptor(number);
 }
 
 void Channel::hang_up() { ::shutdown(socket_.get(), SHUT_RDWR); }

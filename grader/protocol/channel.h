@@ -42,9 +42,12 @@ class Channel {
   void send_bytes(std::span<const std::byte> bytes);
   void receive_bytes(std::span<std::byte> bytes);
 
-  /// Hands the other end a copy of `lent`'s socket. Only between processes that trust each other.
-  void send_channel(const Channel& lent);
-  Channel receive_channel();
+  /// Hands the other end a copy of an open file or socket.
+  void send_descriptor(const Descriptor& sent);
+  /// Only from a process that is trusted.
+  Descriptor receive_descriptor();
+
+  [[nodiscard]] const Descriptor& socket() const { return socket_; }
 
   /// The other end reads this as ChannelClosed.
   void hang_up();

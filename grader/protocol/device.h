@@ -105,6 +105,8 @@ class Device {
   virtual void fill(Address address, std::size_t count, const Pattern& pattern) = 0;
   virtual void upload(Address address, std::span<const std::byte> bytes) = 0;
   virtual void download(Address address, std::span<std::byte> bytes) = 0;
+  /// Says that this memory will take many downloads, and will stay.
+  virtual void pin(std::span<std::byte>) {}
 
   /// Waits for the device, and counts the modules' GPU operations since solve() last returned.
   virtual std::size_t settle() = 0;

@@ -6,6 +6,7 @@
 // A request is {"verb": ..., its arguments}; the answer is {"value": ...} or {"error": "why"},
 // which also has a DeviceError's "cause" and "address".
 // A request with "sends" is followed by that many raw bytes, and so is the answer to "download".
+// "share" is followed by the descriptor of a SharedMemory, where "download_shared" puts its bytes.
 
 namespace clinic {
 

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <cstring>
 #include <numeric>
 #include <random>
 #include <thread>
@@ -128,6 +129,31 @@ TEST(RemoteDevice, TheJudgeCanRepeatWhatTheWorkerMakes) {
   EXPECT_EQ(made[900], pattern.starting_at(800).integer_at(100));
   EXPECT_EQ(std::ranges::min(made), -3);
   EXPECT_EQ(std::ranges::max(made), 3);
+}
+
+TEST(RemoteDevice, AViewOfAnySizeHoldsWhatIsOnTheDevice) {
+  const Installation host{Installation::of_this_program().prefix / "host"};
+  RemoteDevice device({{host.worker()}, {}, "/", {}});
+  const std::size_t most = SharedMemory::kBytes + 64;
+  std::vector<unsigned> words(most / sizeof(unsigned));
+  std::iota(words.begin(), words.end(), 1);
+  const auto sent = std::as_bytes(std::span(words));
+  const Address address = device.allocate(most);
+  device.upload(address, sent);
+
+  std::size_t offset = 0;
+  for (const std::size_t size : {std::size_t{5}, SharedMemory::kBytes,
+                                 (SharedMemory::kBytes / 2) + 1, SharedMemory::kBytes + 1}) {
+    const auto seen = device.view(address + ++offset, size);
+    ASSERT_EQ(seen.size(), size);
+    EXPECT_EQ(std::memcmp(seen.data(), &sent[offset], size), 0) << size;
+  }
+}
+
+TEST(SharedMemory, CannotBeResizedByWhoeverHoldsIt) {
+  const Descriptor file = SharedMemory::create();
+  EXPECT_EQ(::ftruncate(file.get(), 0), -1);
+  EXPECT_EQ(::ftruncate(file.get(), 2 * SharedMemory::kBytes), -1);
 }
 
 }  // namespace

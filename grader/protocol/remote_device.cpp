@@ -8,6 +8,7 @@ namespace clinic {
 namespace {
 
 constexpr double kExitSeconds = 10;
+constexpr std::size_t kFewestSharedBytes = std::size_t{1} << 20;
 
 }  // namespace
 
@@ -19,12 +20,13 @@ void RemoteDevice::lose(const std::string& how, bool timed_out) {
 
 template <class Value>
 Value RemoteDevice::call(Json request, std::span<const std::byte> sent,
-                         std::span<std::byte> received) {
+                         std::span<std::byte> received, const Descriptor* passed) {
   try {
     request["sends"] = sent.size();
     channel_.allow(patience(time_limit_));
     channel_.send(request);
     channel_.send_bytes(sent);
+    if (passed != nullptr) channel_.send_descriptor(*passed);
     const Json answer = channel_.receive();
     if (answer.contains("error")) {
       throw DeviceError(answer["error"].get<std::string>(), answer.value("cause", Cause::unknown),
@@ -68,6 +70,21 @@ void RemoteDevice::upload(Address address, std::span<const std::byte> bytes) {
 
 void RemoteDevice::download(Address address, std::span<std::byte> bytes) {
   call({{"verb", "download"}, {"address", address}, {"bytes", bytes.size()}}, {}, bytes);
+}
+
+std::span<const std::byte> RemoteDevice::view(Address address, std::size_t bytes) {
+  if (bytes < kFewestSharedBytes || bytes > SharedMemory::kBytes) {
+    viewed_.resize(bytes);
+    download(address, viewed_);
+    return viewed_;
+  }
+  if (!shared_) {
+    const Descriptor file = SharedMemory::create();
+    call({{"verb", "share"}}, {}, {}, &file);
+    shared_ = std::make_unique<SharedMemory>(file);
+  }
+  call({{"verb", "download_shared"}, {"address", address}, {"bytes", bytes}});
+  return shared_->bytes().first(bytes);
 }
 
 std::size_t RemoteDevice::settle() { return call<std::size_t>({{"verb", "settle"}}); }

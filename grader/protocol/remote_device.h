@@ -4,6 +4,7 @@
 
 #include "protocol/channel.h"
 #include "protocol/device.h"
+#include "protocol/shared_memory.h"
 #include "sandbox/process.h"
 
 namespace clinic {
@@ -37,6 +38,10 @@ class RemoteDevice final : public Device {
   int writer_of(Address address) override;
   Counts counts() override;
 
+  /// A download that is good until the next view. The worker can still change it, so whatever is
+  /// read from it must not steer a later read.
+  std::span<const std::byte> view(Address address, std::size_t bytes);
+
   /// From now on the modules' prints are dropped before they are even formatted.
   void mute();
 
@@ -60,12 +65,14 @@ class RemoteDevice final : public Device {
   }
 
   template <class Value = std::nullptr_t>
-  Value call(Json request, std::span<const std::byte> sent = {},
-             std::span<std::byte> received = {});
+  Value call(Json request, std::span<const std::byte> sent = {}, std::span<std::byte> received = {},
+             const Descriptor* passed = nullptr);
   [[noreturn]] void lose(const std::string& how, bool timed_out);
 
   Channel channel_;
   std::unique_ptr<Process> process_;  ///< Null if the worker is borrowed.
+  std::unique_ptr<SharedMemory> shared_;
+  std::vector<std::byte> viewed_;
   bool attended_ = false;
   double time_limit_ = 60;
 };

@@ -124,6 +124,12 @@ class CudaDevice final : public Device {
     transfer(bytes.data(), pointer(address), bytes.size());
   }
 
+  void pin(std::span<std::byte> memory) override {
+    // Where the driver refuses, downloads are only slower.
+    cudaHostRegister(memory.data(), memory.size(), cudaHostRegisterDefault);
+    cudaGetLastError();
+  }
+
   std::size_t settle() override {
     check(cudaDeviceSynchronize(), "a kernel failed");
     return recorder_ ? recorder_->take().size() : 0;

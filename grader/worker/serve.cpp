@@ -6,9 +6,11 @@
 #include <csignal>
 #include <cstdio>
 #include <iostream>
+#include <optional>
 
 #include "protocol/channel.h"
 #include "protocol/messages.h"
+#include "protocol/shared_memory.h"
 #include "sandbox/process.h"
 
 namespace clinic {
@@ -21,8 +23,15 @@ void mute() {
   }
 }
 
-/// `bytes` holds what came with the request, and is left holding what a download sends back.
-Json perform(Device& device, const Json& request, std::vector<std::byte>& bytes) {
+struct Link {
+  Channel channel;
+  /// Holds what came with the request, and is left holding what a download sends back.
+  std::vector<std::byte> bytes{};
+  std::optional<SharedMemory> shared{};
+};
+
+Json perform(Device& device, const Json& request, Link& link) {
+  auto& [channel, bytes, shared] = link;
   const auto verb = request.at("verb").get<std::string>();
   const auto address = request.value<Address>("address", 0);
   const auto size = request.value<std::size_t>("bytes", 0);
@@ -48,6 +57,10 @@ Json perform(Device& device, const Json& request, std::vector<std::byte>& bytes)
   } else if (verb == "download") {
     bytes.resize(size);
     device.download(address, bytes);
+  } else if (verb == "share") {
+    device.pin(shared.emplace(channel.receive_descriptor()).bytes());
+  } else if (verb == "download_shared") {
+    device.download(address, shared.value().bytes().first(size));
   } else if (verb == "flush_cache") {
     device.flush_cache();
   } else if (verb == "mute") {
@@ -58,7 +71,8 @@ Json perform(Device& device, const Json& request, std::vector<std::byte>& bytes)
   return nullptr;
 }
 
-void answer_one(Device& device, Channel& channel, std::vector<std::byte>& bytes) {
+void answer_one(Device& device, Link& link) {
+  auto& [channel, bytes, shared] = link;
   const Json request = channel.receive();
   if (const std::size_t sent = request.at("sends"); sent > 0 || request.at("verb") != "download") {
     bytes.resize(sent);
@@ -66,7 +80,7 @@ void answer_one(Device& device, Channel& channel, std::vector<std::byte>& bytes)
   }
   Json answer;
   try {
-    answer["value"] = perform(device, request, bytes);
+    answer["value"] = perform(device, request, link);
   } catch (const DeviceError& error) {
     answer = {{"error", error.what()}, {"cause", error.cause}, {"address", error.address}};
   }
@@ -83,11 +97,10 @@ void serve(Device& device) {
   // Line by line, so that what was printed before a crash is not lost.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
 
-  Channel channel{Descriptor(kChannelDescriptor)};
-  std::vector<std::byte> bytes;
+  Link link{Channel(Descriptor(kChannelDescriptor))};
   // _exit skips the modules' static destructors, which would find CUDA already shut down.
   try {
-    while (true) answer_one(device, channel, bytes);
+    while (true) answer_one(device, link);
   } catch (const ChannelClosed&) {
     ::_exit(0);
   } catch (const std::exception& error) {
