@@ -10,6 +10,7 @@
 #include "class/runner.h"
 #include "support/parallel.h"
 #include "support/text.h"
+#include "testing/bubblewrap.h"
 #include "testing/classroom.h"
 #include "testing/host_kernel.h"
 
@@ -21,6 +22,10 @@ using testing::Not;
 
 class ClassGrading : public testing::Test {
  protected:
+  void SetUp() override {
+    if (!working_bubblewrap()) GTEST_SKIP() << kNeedsBubblewrap;
+  }
+
   static std::string right_kernel(const std::string& more = "") {
     return host_kernel("scale(args, args.n);" + more);
   }

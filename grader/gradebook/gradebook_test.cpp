@@ -10,6 +10,7 @@
 #include "gradebook/likeness.h"
 #include "intake/archive.h"
 #include "support/text.h"
+#include "testing/bubblewrap.h"
 #include "testing/classroom.h"
 #include "testing/host_kernel.h"
 
@@ -21,6 +22,10 @@ using testing::Not;
 
 class Exporting : public testing::Test {
  protected:
+  void SetUp() override {
+    if (!working_bubblewrap()) GTEST_SKIP() << kNeedsBubblewrap;
+  }
+
   void save(const std::string& name, const std::string& text) const {
     write_file(room.path(name), text);
   }

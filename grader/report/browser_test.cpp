@@ -7,6 +7,7 @@
 #include "report/html.h"
 #include "sandbox/process.h"
 #include "support/text.h"
+#include "testing/bubblewrap.h"
 #include "testing/classroom.h"
 
 namespace clinic {
@@ -72,6 +73,7 @@ TEST(InABrowser, TheLearnersReportFitsAPhoneInLightAndDark) {
 }
 
 TEST(InABrowser, TheClassReportFitsAPhoneInLightAndDark) {
+  if (!working_bubblewrap()) GTEST_SKIP() << kNeedsBubblewrap;
   const Classroom room{Workspace::on_host()};
   const std::string cure = read_file(room.path("solutions/01-scale/scale.cu"));
   room.hand_in({{std::string(200, 'x') + "/scale.cu", cure + "int more;"},

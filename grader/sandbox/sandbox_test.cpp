@@ -7,6 +7,8 @@
 #include <fstream>
 #include <thread>
 
+#include "testing/bubblewrap.h"
+
 /// Null without AddressSanitizer.
 // NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" [[gnu::weak]] int __sanitizer_install_malloc_and_free_hooks(
@@ -91,10 +93,9 @@ TEST(Process, LeavesTheHeapAloneBetweenForkAndExec) {
 class Confined : public testing::Test {
  protected:
   void SetUp() override {
-    const auto bubblewrap = find_program("bwrap", folders_in("PATH"));
-    if (!bubblewrap) GTEST_SKIP() << "bwrap is not installed";
+    const auto bubblewrap = working_bubblewrap();
+    if (!bubblewrap) GTEST_SKIP() << kNeedsBubblewrap;
     sandbox = Sandbox(*bubblewrap, {top / "shown/course"});
-    if (!run(sandbox.confine(shell("true"), {})).succeeded()) GTEST_SKIP() << "bwrap is refused";
     for (const char* file : {"secret", "shown/note", "shown/course/solution", "work/input"}) {
       write_file(top / file, "text");
     }

@@ -5,8 +5,9 @@ host=$1
 PATH=$PATH:/usr/sbin
 if [[ ${2:-} != inside ]]; then
   isolated=(unshare --net --uts --pid --fork --kill-child --mount-proc)
-  if ! hash slurmctld slurmd sbatch munged ip || ! "${isolated[@]}" true; then
-    echo "Skipped: this needs root, and slurmctld, slurmd, slurm-client, munge and iproute2."
+  if ! hash slurmctld slurmd sbatch munged ip ||
+    ! "${isolated[@]}" bwrap --unshare-all --ro-bind / / true; then
+    echo "Skipped: this needs root, a working bwrap, and slurmctld, slurmd, slurm-client, munge and iproute2."
     exit 77
   fi
   # The scratch folder is made and removed out here: the daemons write to it until they are gone.
