@@ -27,9 +27,9 @@ list(FILTER test_sources EXCLUDE REGEX "/gpu_test\\.cpp$")
 add_executable(host-tests ${test_sources} "${testing}/main.cpp")
 add_executable(gpu-tests "${PROJECT_SOURCE_DIR}/grader/check/gpu_test.cpp" "${testing}/main.cpp")
 set(benchmark "${PROJECT_SOURCE_DIR}/grader/benchmark")
-add_executable(grader-benchmark "${benchmark}/bench.cpp" "${benchmark}/classes.cpp"
-                                "${benchmark}/main.cpp" "${benchmark}/profiles.cpp"
-                                "${benchmark}/references.cpp" "${benchmark}/simulator.cpp")
+file(GLOB benchmark_sources CONFIGURE_DEPENDS "${benchmark}/*.cpp")
+list(FILTER benchmark_sources EXCLUDE REGEX "_test\\.cpp$")
+add_executable(grader-benchmark ${benchmark_sources})
 target_link_libraries(host-tests PRIVATE clinic_workspace clinic_serving clinic_class clinic_simulator)
 target_link_libraries(gpu-tests PRIVATE clinic_workspace)
 target_link_libraries(grader-benchmark PRIVATE clinic_workspace clinic_class CLI11::CLI11)

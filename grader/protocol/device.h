@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "protocol/cause.h"
 #include "protocol/counts.h"
 #include "protocol/pattern.h"
 
@@ -41,6 +42,8 @@ struct OpenOptions {
   bool trace = true;  ///< Off under compute-sanitizer, which cannot share a process with CUPTI.
   std::size_t heap_bytes = 0;  ///< The in-kernel malloc heap; 0 keeps CUDA's default.
   bool count = false;          ///< For the simulator's counts().
+  /// The simulator runs only a few blocks of a long launch, and looks only for hazards in them.
+  bool sample = false;
 };
 
 struct Session {
@@ -71,9 +74,6 @@ struct Work {
   std::vector<Launch> launches;  ///< The first few.
   std::size_t bytes_to_host = 0;
 };
-
-/// What the simulator found. Code on a GPU could claim any of these, so there it is not believed.
-enum class Cause : std::uint8_t { unknown, bad_access, race, divergence, endless, unsupported };
 
 /// A verb failed, and the worker said why.
 struct DeviceError : std::runtime_error {

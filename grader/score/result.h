@@ -1,42 +1,13 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "protocol/device.h"
 #include "score/status.h"
+#include "score/timing.h"
 
 namespace clinic {
-
-struct Measurement {
-  double seconds = 0;    ///< As a rule, the median.
-  double precision = 0;  ///< How far the true value may lie from it, as a share of it.
-  std::size_t samples = 0;
-};
-
-/// Everything that was timed in one grading, interleaved on one GPU.
-struct Timing {
-  static constexpr const char* kPlainCure = "plain";
-  static constexpr const char* kReference = "reference";
-
-  std::size_t size = 0;
-  double bytes = 0;         ///< The fewest that the problem must move.
-  double operations = 0;    ///< The fewest floating-point operations.
-  std::string unit;         ///< The arithmetic unit that does most of the work,
-  double instructions = 0;  ///< and the fewest that it must execute, counted for each thread.
-  Measurement learner;
-  Measurement baseline;
-  std::map<std::string, Measurement> peers;  ///< The plain cure and the reference, if at hand.
-  double copy_bytes_per_second = 0;          ///< Bytes read plus bytes written.
-  double peak_operations_per_second = 0;     ///< The card's rating in single precision.
-  double host_seconds = 0;                   ///< By the judge's clock, beyond the GPU time.
-  double host_allowance = 0;
-  double stolen_share = 0;  ///< Of the GPU's time, by other processes.
-  bool approximate = false;
-  std::vector<Launch> launches;
-};
 
 struct CaseCount {
   int passed = 0;
