@@ -44,6 +44,7 @@ struct OpenOptions {
   bool count = false;          ///< For the simulator's counts().
   /// The simulator runs only a few blocks of a long launch, and looks only for hazards in them.
   bool sample = false;
+  double call_seconds = 20;  ///< After so long in one solve(), the simulator is `out_of_time`.
 };
 
 struct Session {
