@@ -117,8 +117,8 @@ void latency_row(const Bench& bench, const Lesson& lesson, const fs::path& file)
     beyond.push_back(watch.seconds() - nvcc.back());
   }
   fmt::print("| {} | {} | {} | {} | {:.2f} s | {:.2f} s | {:.0f} MB |\n", lesson.id,
-             file.filename().string(), tally(results), results.back().sanitizers, median(nvcc),
-             median(beyond), megabytes.load());
+             file.filename().string(), tally(results), name_of(results.back().sanitizers),
+             median(nvcc), median(beyond), megabytes.load());
 }
 
 void latency(const Bench& bench) {

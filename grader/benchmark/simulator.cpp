@@ -32,8 +32,7 @@ std::string speed_cells(const Bench& bench, const Lesson& lesson, const fs::path
                               .grader({"check", lesson.id, "--file", file, "--cpu", "--json",
                                        "--seed", std::to_string(seed)})
                               .result();
-    if (result.sanitizers != "clean")
-      throw std::runtime_error(file.string() + ": " + result.message);
+    if (!result.is_right()) throw std::runtime_error(file.string() + ": " + result.message);
     if (watch.seconds() < longest) continue;
     longest = watch.seconds();
     cases = result.cases;

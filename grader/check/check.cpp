@@ -3,24 +3,19 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <future>
 #include <random>
 
 #include "check/gpu_turn.h"
 #include "check/judge_process.h"
 #include "check/sanitizers.h"
-#include "check/shared_worker.h"
 #include "check/simulation.h"
+#include "check/timing_stage.h"
 #include "compile/diagnostics.h"
-#include "score/score.h"
-#include "score/verdict.h"
 #include "support/hash.h"
 #include "support/text.h"
 
 namespace clinic {
 namespace {
-
-constexpr const char* kSimulator = "simulator";
 
 /// One submission's way through the stages. Each returns false once it has settled the result.
 class Grading {
@@ -36,10 +31,10 @@ class Grading {
             "Your kernel compiles, but it was not run or timed: " + station_->why_no_card});
       return;
     }
-    if (options_->last_stage != Stage::compiling) compile_peers_meanwhile();
-    if (compile(source) && goes_past(Stage::compiling) && run_cases() &&
-        goes_past(Stage::testing) && sanitize())
-      time();
+    if (options_->last_stage != Stage::compiling) timing_.emplace(*station_, *lesson_, *options_);
+    if (!compile(source) || !goes_past(Stage::compiling) || !run_cases()) return;
+    result_->found_right = FoundRight::by_gpu;
+    if (goes_past(Stage::testing) && sanitize()) timing_->run(*judge_, turn_, *result_);
   }
 
  private:
@@ -51,31 +46,6 @@ class Grading {
                                   " in " + result_->provenance.file + ":");
     result_->fail(failure);
     return false;
-  }
-
-  std::shared_future<fs::path> compile_meanwhile(const fs::path& file) {
-    return std::async(std::launch::async,
-                      [this, file] { return trusted_module(*station_, *lesson_, file); });
-  }
-
-  [[nodiscard]] const Calibration* calibration_of_wave() const {
-    return options_->wave != nullptr ? options_->wave->calibration : nullptr;
-  }
-
-  void compile_peers_meanwhile() {
-    baseline_ = compile_meanwhile(lesson_->baseline());
-    if (calibration_of_wave() != nullptr) return;
-    for (const auto& [name, file] : {std::pair{Timing::kPlainCure, lesson_->plain_cure()},
-                                     std::pair{Timing::kReference, lesson_->reference()}}) {
-      if (fs::exists(file)) peers_[name] = compile_meanwhile(file);
-    }
-  }
-
-  void take_turn(FileLock::Mode mode, const std::string& purpose) {
-    options_->on_stage("waiting for the GPU");
-    turn_ = {};
-    turn_ = await_turn(job_.card, mode);
-    options_->on_stage(purpose);
   }
 
   bool compile(const Source& source) {
@@ -91,28 +61,32 @@ class Grading {
     }
     // A full disk or a broken toolkit fails a compile too, but then the baseline's as well.
     const Source baseline = source_for(*lesson_, read_file(lesson_->baseline()));
-    const bool points_at_a_line = compiled.diagnostics.find(source.name + "(") != std::string::npos;
-    const Compiled control = points_at_a_line ? station_->compiler().compile(baseline)
-                                              : station_->compiler().compile_afresh(baseline);
-    if (control.module) return fail({Status::compile_error, told});
+    const Compiled control = compiled.names_a_line ? station_->compiler().compile(baseline)
+                                                   : station_->compiler().compile_afresh(baseline);
+    if (control.module) {
+      return fail({Status::compile_error, told,
+                   compiled.hit_a_limit ? Cause::out_of_resources : Cause::unknown});
+    }
     return fail({Status::grader_error,
                  "The lesson's own baseline does not compile here:\n" + control.diagnostics});
   }
 
   bool run_cases() {
-    job_ = job_for(*station_, *lesson_, module_, baseline_.get(), options_->seed);
+    job_ = job_for(*station_, *lesson_, module_, timing_->baseline(), options_->seed);
     job_.zero_outputs = options_->zero_outputs;
     job_.hurried = options_->wave != nullptr;
     job_.borrows = options_->wave != nullptr && options_->wave->shared_worker != nullptr;
     const fs::path judge = station_->installation.judge_for(*lesson_);
-    take_turn(FileLock::Mode::shared, "testing");
+    options_->on_stage("waiting for the GPU");
+    turn_ = await_turn(job_.card, FileLock::Mode::shared);
+    options_->on_stage("testing");
     judge_ = std::make_unique<JudgeProcess>(judge, job_);
 
     CasesReport report = judge_->cases_report();
     result_->cases = report.cases;
     result_->output = report.output;
     if (!report.failure) return true;
-    if (report.failure->status == Status::runtime_error) explain_crash(report.failure->message);
+    if (report.failure->status == Status::runtime_error) explain_crash(*report.failure);
     return fail(*report.failure);
   }
 
@@ -132,7 +106,6 @@ class Grading {
                                     ? "Only a GPU gives a time and points."
                                     : "A time and points need a GPU, and " + station_->why_no_card;
     if (report.failure) {
-      explain_refusal(report.failure->message);
       if (report.failure->status == Status::not_timed)
         report.failure->message =
             "Your kernel compiles, but it could not be tested: " + report.failure->message;
@@ -140,8 +113,9 @@ class Grading {
       return;
     }
     if (report.cases.passed > 0) {
-      result_->sanitizers = "clean";
-      result_->sanitizer_tools = {kSimulator};
+      result_->found_right = FoundRight::by_simulator;
+      result_->sanitizers = SanitizerState::clean;
+      result_->sanitizer_tools = {SanitizerTool::simulator};
     }
     fail({Status::not_timed,
           (report.cases.passed > 0
@@ -161,25 +135,20 @@ class Grading {
     } catch (const std::runtime_error&) {
       return true;  // Races stay unchecked, as the result says.
     }
-    if (report.failure ? !report.is_hazard : report.cases.passed == 0) return true;
-    result_->sanitizer_tools = {kSimulator};
-    result_->sanitizers = report.failure ? "failed" : "clean";
+    if (report.failure ? !is_hazard(report.failure->cause) : report.cases.passed == 0) return true;
+    result_->sanitizer_tools = {SanitizerTool::simulator};
+    result_->sanitizers = report.failure ? SanitizerState::failed : SanitizerState::clean;
     result_->notes = {fmt::format("The simulator looked for races and bad accesses: {}.", why)};
     return !report.failure || fail(*report.failure);
   }
 
   /// Adds what CUDA's own words leave out.
-  static void explain_refusal(std::string& message) {
-    const auto mentions = [&](const char* text) { return message.find(text) != std::string::npos; };
-    if (mentions("a launch or CUDA call failed") && mentions("cudaErrorInvalid")) {
-      message += "\nA launch needs at least one block, and from 1 to 1024 threads in each.";
-    }
-  }
-
-  void explain_crash(std::string& message) {
-    explain_refusal(message);
-    if (message.find("a kernel failed") == std::string::npos) return;
-    if (const auto where = locate_bad_access(*station_, *lesson_, job_)) message += "\n" + *where;
+  void explain_crash(Failure& failure) {
+    if (failure.cause == Cause::launch_refused)
+      failure.message += "\nA launch needs at least one block, and from 1 to 1024 threads in each.";
+    if (failure.cause != Cause::kernel_fault) return;
+    if (const auto where = locate_bad_access(*station_, *lesson_, job_))
+      failure.message += "\n" + *where;
   }
 
   bool sanitize() {
@@ -189,53 +158,18 @@ class Grading {
         run_sanitizers(*station_, *lesson_, job_, threads_cooperate_ || options_->every_sanitizer);
     result_->sanitizer_tools = verdict.tools;
     if (verdict.failure) {
-      result_->sanitizers = "failed";
+      result_->sanitizers = SanitizerState::failed;
       return fail(*verdict.failure);
     }
-    result_->sanitizers = verdict.why_unavailable.empty() ? "clean" : "unavailable";
+    result_->sanitizers =
+        verdict.why_unavailable.empty() ? SanitizerState::clean : SanitizerState::unavailable;
     if (!verdict.why_unavailable.empty()) {
+      result_->sanitizer_problem = verdict.why_unavailable;
       result_->notes.push_back(fmt::format("Races are unchecked: {}.", verdict.why_unavailable));
       if (options_->simulate != Simulate::never)
         return sanitize_by_simulation(verdict.why_unavailable);
     }
     return true;
-  }
-
-  TimingReport time_in_wave(const PlaceInWave& wave, const TimingJob& job) {
-    wave.before_timing();
-    TimingReport report = job_.borrows ? wave.shared_worker->time(*judge_, job) : judge_->time(job);
-    if (!report.failure) {
-      turn_ = {};
-      wave.before_closing();
-      turn_ = await_turn(job_.card, FileLock::Mode::shared);
-    }
-    return report;
-  }
-
-  void time() {
-    TimingJob job{.peers = {}, .threshold = lesson_->threshold};
-    for (const auto& [name, module] : peers_) job.peers[name] = module.get();
-    std::optional<Calibration> calibration;
-    if (calibration_of_wave() != nullptr) {
-      calibration = *calibration_of_wave();
-    } else if (!peers_.contains(Timing::kPlainCure)) {
-      calibration = Calibration::find(*lesson_, job_.card.name);
-    }
-    if (calibration) {
-      job.threshold = target_for(job.threshold, calibration->speedups.at(Timing::kPlainCure));
-    }
-    take_turn(FileLock::Mode::exclusive, "timing");
-    TimingReport report =
-        options_->wave != nullptr ? time_in_wave(*options_->wave, job) : judge_->time(job);
-    if (report.failure) {
-      fail(*report.failure);
-    } else {
-      if (calibration) calibration->complete(report.timing);
-      decide(*result_, report.timing, lesson_->threshold);
-      if (report.timing.approximate && lesson_->launch_rule) {
-        result_->notes.emplace_back("Without CUPTI, the lesson's rule on launches is unchecked.");
-      }
-    }
   }
 
   const Station* station_;
@@ -246,8 +180,7 @@ class Grading {
   fs::path module_;
   bool threads_cooperate_ = true;
   CasesJob job_;
-  std::shared_future<fs::path> baseline_;
-  std::map<std::string, std::shared_future<fs::path>> peers_;
+  std::optional<TimingStage> timing_;
   FileLock turn_;  // Before the processes, so that it is held until they are gone.
   std::unique_ptr<JudgeProcess> judge_;
 };

@@ -42,6 +42,7 @@ TEST_P(CheckingMistakes, EarnNothingAndAreExplained) {
   EXPECT_EQ(name_of(result.status), name_of(GetParam().status));
   EXPECT_THAT(result.message, HasSubstr(GetParam().message));
   EXPECT_EQ(result.score, 0);
+  EXPECT_FALSE(result.is_right());
   EXPECT_EQ(outcome.exit, 1);
 }
 
@@ -103,6 +104,7 @@ TEST_F(Checking, APassRecordsWhatAnAppealNeeds) {
   EXPECT_EQ(result["speedup"], 20);
   EXPECT_EQ(result["target"], 8);
   EXPECT_EQ(result["sanitizers"], "clean");
+  EXPECT_EQ(result["found_right"], "by_gpu");
   EXPECT_EQ(result["provenance"]["source_hash"], sha256(host_kernel(right)));
   for (const auto& [key, value] : result["provenance"].items()) EXPECT_NE(value, "") << key;
 }
@@ -142,18 +144,20 @@ TEST_F(Checking, OnlyMemcheckRunsWhereThreadsShareNothing) {
   const auto tools_for = [&](const std::string& statement) {
     return grade(right + "}\n__global__ void kernel(int* out) {" + statement).sanitizer_tools;
   };
-  EXPECT_THAT(tools_for("atomicAdd(out, 1);"), testing::ElementsAre("memcheck"));
+  EXPECT_THAT(tools_for("atomicAdd(out, 1);"), testing::ElementsAre(SanitizerTool::memcheck));
   for (const char* statement :
        {"__syncthreads();", "__syncwarp(*out);", "*out = __ballot_sync(3, *out);",
         "extern __shared__ int tile[]; *out = tile[*out];"}) {
-    EXPECT_THAT(tools_for(statement), testing::ElementsAre("memcheck", "racecheck", "synccheck"))
+    EXPECT_THAT(tools_for(statement),
+                testing::ElementsAre(SanitizerTool::memcheck, SanitizerTool::racecheck,
+                                     SanitizerTool::synccheck))
         << statement;
   }
 }
 
 TEST_F(Checking, ASanitizerThatFailsOnTheBaselineLeavesRacesUnchecked) {
   workspace.use_mock_sanitizer("unsupported");
-  EXPECT_EQ(grade(right).sanitizers, "unavailable");
+  EXPECT_EQ(grade(right).sanitizers, SanitizerState::unavailable);
   EXPECT_THAT(workspace.grader({"check", "1"}).out, HasSubstr("Passed, races unchecked"));
 }
 

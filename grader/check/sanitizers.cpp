@@ -68,7 +68,8 @@ Failure blame(const Tool& tool, const ToolRun& outcome) {
             fmt::format("{} found {}:\n  {}", tool.name, tool.finds, outcome.log.finding)};
   }
   return {outcome.failure ? outcome.failure->status : Status::runtime_error,
-          fmt::format("Under {}: {}", tool.name, outcome.complaint())};
+          fmt::format("Under {}: {}", tool.name, outcome.complaint()),
+          outcome.failure ? outcome.failure->cause : Cause::unknown};
 }
 
 SanitizerVerdict verdict_of(const Tool& tool, const Station& station, const Lesson& lesson,
@@ -101,7 +102,7 @@ SanitizerVerdict run_sanitizers(const Station& station, const Lesson& lesson, co
   for (const SanitizerVerdict& verdict : verdicts) {
     if (!overall.failure) overall.failure = verdict.failure;
     if (overall.why_unavailable.empty()) overall.why_unavailable = verdict.why_unavailable;
-    overall.tools.emplace_back(kTools.at(overall.tools.size()).name);
+    overall.tools.push_back(static_cast<SanitizerTool>(overall.tools.size()));
   }
   return overall;
 }

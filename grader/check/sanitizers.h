@@ -7,8 +7,8 @@ namespace clinic {
 
 struct SanitizerVerdict {
   std::optional<Failure> failure;
-  std::string why_unavailable;       ///< Empty if all the tools worked.
-  std::vector<std::string> tools{};  ///< Those that ran.
+  std::string why_unavailable;         ///< Empty if all the tools worked.
+  std::vector<SanitizerTool> tools{};  ///< Those that ran.
 };
 
 /// Runs memcheck, racecheck and synccheck side by side, each over the lesson's small cases.

@@ -158,13 +158,13 @@ TEST(WhereTheSanitizerDoesNotWork, TheSimulatorLooksForHazardsAndForNothingElse)
   };
   const Result right = grade("if (i < n) out[i] = a * x[i];");
   EXPECT_EQ(right.status, Status::passed);
-  EXPECT_EQ(right.sanitizers, "clean");
-  EXPECT_THAT(right.sanitizer_tools, testing::ElementsAre("simulator"));
+  EXPECT_EQ(right.sanitizers, SanitizerState::clean);
+  EXPECT_THAT(right.sanitizer_tools, testing::ElementsAre(SanitizerTool::simulator));
   EXPECT_EQ(grade("out[i] = a * x[i];").status, Status::runtime_error);
 
   const Result only_wrong_there = grade("if (i < n) out[i] = 0;");
   EXPECT_EQ(only_wrong_there.status, Status::passed);
-  EXPECT_EQ(only_wrong_there.sanitizers, "unavailable");
+  EXPECT_EQ(only_wrong_there.sanitizers, SanitizerState::unavailable);
 }
 
 }  // namespace

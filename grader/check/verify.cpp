@@ -41,20 +41,15 @@ Claim marked_claim(const Lesson& lesson, const fs::path& file) {
 
 bool Claim::allows(Status status) const { return std::ranges::count(allowed, status) > 0; }
 
-bool Claim::passed_simulation() const { return result.simulated && result.sanitizers == "clean"; }
-
 bool Claim::holds() const {
   // The simulator may find a fault sooner than a GPU does, and so give it another name.
   if (result.simulated) {
-    if (likely_right) return passed_simulation();
-    if (submission.text.value_or("").find(kNeedsGpuMark) != std::string::npos &&
-        passed_simulation())
+    if (likely_right) return result.is_right();
+    if (submission.text.value_or("").find(kNeedsGpuMark) != std::string::npos && result.is_right())
       return true;
     return allows(result.status) || result.status == Status::wrong_answer ||
            result.status == Status::runtime_error;
   }
-  // Where the effect does not exist on this GPU, every correct kernel passes.
-  if (std::ranges::count(result.flags, "no_effect") > 0 && allows(Status::too_slow)) return true;
   return allows(result.status) && (!must_score_zero || result.score == 0.0);
 }
 

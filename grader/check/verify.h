@@ -12,7 +12,6 @@ struct Claim : Entry {
   bool must_score_zero = false;
 
   [[nodiscard]] bool allows(Status status) const;
-  [[nodiscard]] bool passed_simulation() const;
   [[nodiscard]] bool holds() const;
 };
 

@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <csignal>
 #include <thread>
 
 #include "class/runner.h"
@@ -261,6 +262,14 @@ TEST_F(ClassGrading, RefusesAMachineThatIsNotFitUnlessToldOtherwise) {
   EXPECT_EQ(room.grade({"--allow-no-sandbox", "--allow-no-sanitizers"}).exit, 0);
 }
 
+TEST_F(ClassGrading, RefusesALessonThatTheCardCannotShow) {
+  write_file(room.path("solutions/01-scale/variants/plain.cu"),
+             read_file(room.path("lessons/01-scale/baseline.cu")));
+  room.hand_in({{"ada/scale.cu", right_kernel()}});
+  expect_refusal("01-scale is unsupported on Host memory");
+  EXPECT_EQ(room.gradings(), 0);
+}
+
 TEST_F(ClassGrading, MendingALessonMakesItsResultsStale) {
   room.hand_in({{"ada/scale.cu", right_kernel("gpu_seconds = 5e-4;")}});
   EXPECT_EQ(room.grade().exit, 0);
@@ -373,21 +382,24 @@ TEST_F(ClassGrading, NothingOutlivesItsJob) {
 }
 
 TEST(Neighbours, AreSuspectedOnlyOfWhatTheyCanCause) {
-  const auto is_doubted = [](Status status, const char* message, const char* source = "") {
+  const auto is_doubted = [](Status status, Cause cause, const char* source = "") {
     Result result;
-    result.fail({status, message});
+    result.fail({status, "out of memory, Killed", cause});
     return neighbours_could_cause(result, source);
   };
   using Ending = Outcome::Ending;
   for (const Ending ending :
        {Ending::timed_out, Ending::out_of_memory, Ending::too_many_tasks, Ending::out_of_disk}) {
-    EXPECT_TRUE(is_doubted(Status::compile_error, Outcome{ending, 0, {}}.describe().c_str()));
+    EXPECT_TRUE((Outcome{ending, 0, {}}.hit_a_limit()));
   }
-  EXPECT_TRUE(
-      is_doubted(Status::runtime_error, Outcome{Ending::signalled, 9, {}}.describe().c_str()));
-  EXPECT_TRUE(is_doubted(Status::wrong_answer, "never written", "if (cudaMalloc(&p, n)) return;"));
-  EXPECT_FALSE(is_doubted(Status::wrong_answer, "never written"));
-  EXPECT_FALSE(is_doubted(Status::compile_error, "expected a ;", "cudaMalloc"));
+  EXPECT_TRUE((Outcome{Ending::signalled, SIGKILL, {}}.hit_a_limit()));
+  EXPECT_FALSE((Outcome{Ending::signalled, SIGSEGV, {}}.hit_a_limit()));
+
+  EXPECT_TRUE(is_doubted(Status::compile_error, Cause::out_of_resources));
+  EXPECT_TRUE(is_doubted(Status::runtime_error, Cause::out_of_resources));
+  EXPECT_TRUE(is_doubted(Status::wrong_answer, Cause::unknown, "if (cudaMalloc(&p, n)) return;"));
+  EXPECT_FALSE(is_doubted(Status::wrong_answer, Cause::unknown)) << "Words decide nothing.";
+  EXPECT_FALSE(is_doubted(Status::compile_error, Cause::unknown, "cudaMalloc"));
 }
 
 }  // namespace

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "check/check.h"
+#include <algorithm>
+
+#include "check/batch.h"
 #include "support/parallel.h"
 
 namespace clinic {
@@ -41,6 +43,13 @@ void require_one_model(const std::vector<Station>& stations, const Records& reco
 void try_starter(const Station& station, const Lesson& lesson, const Waivers& waivers) {
   const Result result =
       check(station, lesson, Submission::from_file(lesson.baseline()), {.every_sanitizer = true});
+  if (result.status == Status::unsupported) {
+    throw std::runtime_error(
+        fmt::format("Nobody was graded, because {} is unsupported on {}, which cannot show its "
+                    "effect. Leave it out with --lessons or in the course file, or grade on "
+                    "another model of GPU.",
+                    lesson.id, station.card->name));
+  }
   const auto objection = result.timing ? waivers.objection_to(result) : result.message;
   if (!objection) return;
   throw std::runtime_error(
@@ -51,8 +60,9 @@ void try_starter(const Station& station, const Lesson& lesson, const Waivers& wa
 }  // namespace
 
 std::optional<std::string> Waivers::objection_to(const Result& result) const {
-  if (result.sanitizers == "unavailable" && !sanitizers) {
-    return result.notes.at(0) + " With --allow-no-sanitizers, kernels are graded even so.";
+  if (result.sanitizer_problem && !sanitizers) {
+    return fmt::format("{}. With --allow-no-sanitizers, kernels are graded even so.",
+                       *result.sanitizer_problem);
   }
   if (result.timing && result.timing->approximate) {
     return "CUPTI does not work here, and wall times are too coarse to grade a class by.";
@@ -74,8 +84,17 @@ Station station_for_class(const Installation& installation, const Course& course
   return station;
 }
 
-std::vector<Station> preflight(const Station& first, const Lesson& lesson, const Records& records,
-                               const Waivers& waivers) {
+std::vector<const Lesson*> lessons_of(const Course& course, const std::vector<Job>& jobs) {
+  std::vector<const Lesson*> lessons;
+  for (const Job& job : jobs) {
+    const Lesson* lesson = &course.find(job.lesson);
+    if (std::ranges::count(lessons, lesson) == 0) lessons.push_back(lesson);
+  }
+  return lessons;
+}
+
+std::vector<Station> preflight(const Station& first, const std::vector<const Lesson*>& lessons,
+                               const Records& records, const Waivers& waivers) {
   std::vector<Station> stations = first.for_each_card();
   for (const Station& station : stations) {
     if (station.card) continue;
@@ -85,8 +104,13 @@ std::vector<Station> preflight(const Station& first, const Lesson& lesson, const
   }
   require_one_model(stations, records);
   parallel_for(
-      stations.size(), [&](std::size_t i) { try_starter(stations[i], lesson, waivers); },
+      stations.size(), [&](std::size_t i) { try_starter(stations[i], *lessons.front(), waivers); },
       stations.size());
+  // A lesson that cannot be graded stops the run now, and not after a class's worth of retries.
+  parallel_for(
+      lessons.size() - 1,
+      [&](std::size_t i) { try_starter(stations.front(), *lessons[i + 1], waivers); },
+      wave_size(stations.front(), usable_cores()));
   records.propose_gpu(stations.front().card->name);
   require_one_model(stations, records);  // Another shard may have proposed first.
   return stations;

@@ -21,9 +21,12 @@ struct Waivers {
 Station station_for_class(const Installation& installation, const Course& course,
                           const Records& records, const Waivers& waivers);
 
-/// A station for each visible GPU, on which `lesson`'s starter has just been graded. Throws unless
-/// all are fit, and of the one model that the class is graded on.
-std::vector<Station> preflight(const Station& first, const Lesson& lesson, const Records& records,
-                               const Waivers& waivers);
+/// Each once, in the jobs' order.
+std::vector<const Lesson*> lessons_of(const Course& course, const std::vector<Job>& jobs);
+
+/// A station for each visible GPU, on which a starter has just been graded. Throws unless all are
+/// fit, are of the one model that the class is graded on, and can grade each of `lessons`.
+std::vector<Station> preflight(const Station& first, const std::vector<const Lesson*>& lessons,
+                               const Records& records, const Waivers& waivers);
 
 }  // namespace clinic

@@ -11,7 +11,8 @@
 
 namespace clinic {
 
-CLINIC_JSON(Sitting, round, alone, doubted, unix_time, result)
+CLINIC_JSON_EXTENDED(Sitting, (round, alone, doubted, unix_time, result), edition)
+CLINIC_JSON(CarryOver, edition, lesson_hash, earlier_hashes)
 
 namespace {
 
@@ -102,15 +103,53 @@ std::vector<Sitting> Records::history(const Job& job) const {
   return read_records<Sitting>(folder_of(job));
 }
 
+const CarryOver& Records::carry_over_of(const std::string& lesson,
+                                        const std::string& lesson_hash) const {
+  if (carry_overs_.contains(lesson)) return carry_overs_.at(lesson);
+  const auto recorded = read_records<CarryOver>(folder() / "editions" / lesson);
+  if (!recorded.empty() && recorded.back().edition >= kEdition)
+    return carry_overs_[lesson] = recorded.back();
+
+  // The latest result shows what the lesson was before the upgrade. Any others were stale already.
+  std::optional<Sitting> latest;
+  for (const fs::path& job : sorted_entries(folder() / "gradings" / lesson)) {
+    for (const Sitting& sitting : read_records<Sitting>(job)) {
+      if (sitting.edition < kEdition && (!latest || sitting.unix_time >= latest->unix_time))
+        latest = sitting;
+    }
+  }
+  CarryOver carried{kEdition, lesson_hash, {}};
+  if (latest) {
+    const std::string& before = latest->result.provenance.lesson_hash;
+    if (!recorded.empty() && recorded.back().accepts(before, recorded.back().lesson_hash))
+      carried.earlier_hashes = recorded.back().earlier_hashes;
+    carried.earlier_hashes.insert(before);
+  }
+  return carry_overs_[lesson] = carried;
+}
+
+void Records::carry_over(const std::string& lesson, const std::string& lesson_hash) const {
+  const fs::path place = folder() / "editions" / lesson;
+  const auto recorded = read_records<CarryOver>(place);
+  if (recorded.empty() || recorded.back().edition < kEdition)
+    append_record(place, carry_over_of(lesson, lesson_hash));
+}
+
+int Records::round_of(const Job& job, const std::vector<Sitting>& sittings) const {
+  int round = regrade_rounds_.contains(job) ? regrade_rounds_.at(job) : 0;
+  for (const Sitting& sitting : sittings) round = std::max(round, sitting.round);
+  return round;
+}
+
 JobState Records::state(const Job& job, const std::string& lesson_hash) const {
-  JobState state;
-  if (regrade_rounds_.contains(job)) state.round = regrade_rounds_.at(job);
+  const CarryOver& carried = carry_over_of(job.lesson, lesson_hash);
   const std::vector<Sitting> sittings = history(job);
-  for (const Sitting& sitting : sittings) state.round = std::max(state.round, sitting.round);
+  JobState state;
+  state.round = round_of(job, sittings);
   for (const Sitting& sitting : sittings) {
     // A verdict stands, even if a requeued shard has graded the job again.
     if (sitting.round != state.round || state.is_settled()) continue;
-    if (sitting.result.provenance.lesson_hash == lesson_hash) state.last = sitting;
+    if (carried.accepts(sitting.result.provenance.lesson_hash, lesson_hash)) state.last = sitting;
     state.is_stale = !state.last;
   }
   return state;
@@ -121,7 +160,7 @@ void Records::add(const Job& job, const Sitting& sitting) const {
 }
 
 void Records::begin_regrade(const std::vector<Job>& jobs) {
-  for (const Job& job : jobs) regrade_rounds_.try_emplace(job, state(job, "").round + 1);
+  for (const Job& job : jobs) regrade_rounds_.try_emplace(job, round_of(job, history(job)) + 1);
   write_stored(folder() / "regrade.json", Regrade{regrade_rounds_});
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "class/editions.h"
 #include "intake/handin.h"
 #include "intake/source_store.h"
 #include "score/result.h"
@@ -48,6 +49,7 @@ struct Sitting {
   bool doubted = false;  ///< Whether its neighbours may have caused the verdict.
   std::int64_t unix_time = 0;
   Result result;
+  int edition = 1;  ///< Of the stock lessons that came with the grader.
 
   [[nodiscard]] bool counts() const { return is_graded(result.status) && !doubted; }
 };
@@ -85,6 +87,10 @@ class Records {
   [[nodiscard]] JobState state(const Job& job, const std::string& lesson_hash) const;
   void add(const Job& job, const Sitting& sitting) const;
 
+  /// Records that a lesson's results from an earlier release count for the lesson as it is now.
+  /// From then on, an edit to the lesson makes them stale as it does any other.
+  void carry_over(const std::string& lesson, const std::string& lesson_hash) const;
+
   /// Gives each job a new round, but for those that an unfinished regrade has given one.
   void begin_regrade(const std::vector<Job>& jobs);
   void end_regrade();
@@ -99,10 +105,14 @@ class Records {
 
  private:
   [[nodiscard]] fs::path folder_of(const Job& job) const;
+  [[nodiscard]] int round_of(const Job& job, const std::vector<Sitting>& sittings) const;
+  /// As recorded, or else as carry_over() would record it.
+  const CarryOver& carry_over_of(const std::string& lesson, const std::string& lesson_hash) const;
 
   fs::path out_;
   SourceStore sources_;
   std::map<Job, int> regrade_rounds_;
+  mutable std::map<std::string, CarryOver> carry_overs_;  ///< A cache, by lesson.
 };
 
 /// Each student's latest hand-in among these downloads. Throws InputError if their LMSs differ.

@@ -50,10 +50,6 @@ bool has_crashed(const Result& result) {
          result.status == Status::grader_error;
 }
 
-bool is_right(const Result& result) {
-  return result.status == Status::passed || result.status == Status::too_slow;
-}
-
 class ClassRun {
  public:
   ClassRun(std::vector<Task> tasks, std::vector<Station> stations, const Records& records,
@@ -113,7 +109,7 @@ class ClassRun {
     }
     const bool doubted = !alone && neighbours_could_cause(result, task.source);
     task.state.last =
-        Sitting{task.state.round, alone, doubted, std::time(nullptr), std::move(result)};
+        Sitting{task.state.round, alone, doubted, std::time(nullptr), std::move(result), kEdition};
     records_->add(task.job, *task.state.last);
   }
 
@@ -207,7 +203,7 @@ class ClassRun {
       if (last && last->doubted) options.seed = last->result.provenance.seed;
       results[i] = check_task(stations_[gpu], *wave[i], options);
       if (has_crashed(results[i])) ++crashes;
-      if (is_right(results[i])) {
+      if (results[i].is_right()) {
         crashes_outlived[i] = crashes_before_timing;
         record(*wave[i], results[i], alone);
       }
@@ -220,7 +216,7 @@ class ClassRun {
     if (crashes > 0 && std::ranges::max(crashes_outlived) < crashes)
       breakdowns_[gpu] = breakdown_of(stations_[gpu]);
     for (std::size_t i = 0; i < wave.size(); ++i) {
-      if (is_right(results[i])) continue;
+      if (results[i].is_right()) continue;
       if (!breakdowns_[gpu].empty()) results[i].fail({Status::grader_error, breakdowns_[gpu]});
       record(*wave[i], results[i], alone);
     }
@@ -228,7 +224,7 @@ class ClassRun {
 
   /// Spares later waves from timing the solutions, where those have no bearing on a score.
   void calibrate(std::size_t gpu, const Lesson& lesson, const Result& result) {
-    if (calibrations_[gpu].contains(&lesson) || !is_right(result) || !result.timing) return;
+    if (calibrations_[gpu].contains(&lesson) || !result.target || !result.timing) return;
     if (threshold_stands(*result.timing, lesson.threshold))
       calibrations_[gpu][&lesson] = Calibration::of(lesson, *result.timing);
   }
@@ -245,9 +241,9 @@ class ClassRun {
       return check(station, lesson, Submission::from_file(lesson.baseline()),
                    {.last_stage = Stage::testing});
     };
-    if (probe().status == Status::not_timed) return {};
+    if (probe().is_right()) return {};
     const Result again = probe();
-    if (again.status == Status::not_timed) return {};
+    if (again.is_right()) return {};
     return fmt::format("GPU {} stopped working, and was not used again. {}",
                        station.device.value_or(station.card->name), again.message);
   }
@@ -268,18 +264,14 @@ class ClassRun {
 }  // namespace
 
 bool neighbours_could_cause(const Result& result, const std::string& source) {
-  const auto holds_any = [](const std::string& text, std::initializer_list<const char*> parts) {
-    return std::ranges::any_of(
-        parts, [&](const char* part) { return text.find(part) != std::string::npos; });
-  };
   if (!is_graded(result.status)) return false;
   if (result.status == Status::timeout || result.status == Status::rule_broken) return true;
-  if (is_right(result)) return result.timing && result.timing->stolen_share > kSufficientPrecision;
-  if (holds_any(result.message, {"out of memory", "bad_alloc", "than its limit", "time limit",
-                                 "Killed", "No space left"}))
-    return true;
+  if (result.is_right()) return result.timing && result.timing->stolen_share > kSufficientPrecision;
+  if (result.cause == Cause::out_of_resources) return true;
   // Code that allocates may have swallowed the error, and failed in any way after it.
-  return result.status != Status::compile_error && holds_any(source, {"cudaMalloc", "thrust::"});
+  const bool allocates = source.find("cudaMalloc") != std::string::npos ||
+                         source.find("thrust::") != std::string::npos;
+  return result.status != Status::compile_error && allocates;
 }
 
 std::vector<std::string> grade_jobs(const Installation& installation, const Course& course,
@@ -288,12 +280,14 @@ std::vector<std::string> grade_jobs(const Installation& installation, const Cour
                                     const std::function<void(const std::string&)>& on_progress) {
   std::map<const Lesson*, LessonFacts> facts;
   std::vector<Task> tasks;
+  std::vector<Job> jobs_left;
   for (const Job& job : jobs) {
     const Lesson& lesson = course.find(job.lesson);
     if (!facts.contains(&lesson)) facts[&lesson] = {lesson.hash(), SharedWorker::suits(lesson)};
     const LessonFacts& known = facts[&lesson];
     JobState state = records.state(job, known.hash);
     if (state.is_settled()) continue;
+    jobs_left.push_back(job);
     tasks.push_back({job, &lesson, std::move(state), records.sources().get(job.source_hash),
                      known.can_share_a_worker});
   }
@@ -301,16 +295,7 @@ std::vector<std::string> grade_jobs(const Installation& installation, const Cour
 
   on_progress("checking this machine");
   const Station first = station_for_class(installation, course, records, waivers);
-  std::vector<Station> stations = preflight(first, *tasks.front().lesson, records, waivers);
-  // A lesson that cannot be graded stops the run now, and not after a class's worth of retries.
-  const std::vector<std::pair<const Lesson*, LessonFacts>> lessons(facts.begin(), facts.end());
-  parallel_for(lessons.size(), [&](std::size_t i) {
-    const Lesson& lesson = *lessons[i].first;
-    std::ignore = installation.judge_for(lesson);
-    for (const fs::path& file : {lesson.baseline(), lesson.plain_cure(), lesson.reference()}) {
-      if (fs::exists(file)) trusted_module(first, lesson, file);
-    }
-  });
+  std::vector<Station> stations = preflight(first, lessons_of(course, jobs_left), records, waivers);
   return ClassRun(std::move(tasks), std::move(stations), records, waivers, on_progress).run();
 }
 

@@ -14,7 +14,8 @@ namespace {
 
 /// Why the plain cure's result cannot stand for this model of GPU, or nothing.
 std::optional<std::string> unfit_to_calibrate(const Result& result) {
-  if (result.status != Status::passed) return result.message;
+  if (result.status != Status::passed && result.status != Status::unsupported)
+    return result.message;
   if (result.timing->approximate) return "CUPTI does not work here, and wall times are too coarse.";
   return std::nullopt;
 }
@@ -58,7 +59,7 @@ Exit calibrate_command(const Context& context, const std::vector<std::string>& n
         "{:24} the plain cure gains {}, {}\n", result.lesson, format_speedup(*result.speedup),
         result.target
             ? "so the target is " + format_speedup(*result.target)
-            : context.style.paint(Tone::warning, "so on this GPU only correctness is graded"));
+            : context.style.paint(Tone::warning, "so the lesson is unsupported on this GPU"));
   }
   if (file) text += fmt::format("\nSaved in {}, which handouts will carry.\n", printable(*file));
   fmt::print("{}", context.json

@@ -32,7 +32,7 @@ std::string next_step(const Context& context, const Lesson& lesson, const Result
   const std::string& command = context.style.command;
   if (result.status == Status::grader_error) return fmt::format("Next: run {} doctor.", command);
   if (result.status == Status::inconclusive) return "Next: run this again.";
-  if (result.status != Status::passed) {
+  if (result.status != Status::passed && result.status != Status::unsupported) {
     std::string edit =
         fmt::format("Next: read {}, and edit {}.", shown_path(lesson.folder / "README.md"),
                     shown_path(lesson.learner_file()));
@@ -96,7 +96,11 @@ Exit resume_command(const Context& context) {
 
   for (const Lesson& lesson : context.course.lessons()) {
     const Standing standing = progress.standing(lesson);
-    marks += standing.passed() ? context.style.paint(Tone::good, standing.star ? "★" : "●") : "○";
+    if (standing.passed()) {
+      marks += context.style.paint(Tone::good, standing.star ? "★" : "●");
+    } else {
+      marks += standing.is_unsupported() ? "-" : "○";
+    }
   }
   fmt::print("Kernel Clinic  {}  {}\n\n", marks, totals_text(progress.totals()));
 
@@ -105,7 +109,8 @@ Exit resume_command(const Context& context) {
                context.style.command);
   }
   if (progress.current() != nullptr) return check_command(context, {});
-  fmt::print("Every patient is cured. {} list shows where there is still a star to win.\n",
+  fmt::print("Every patient {}is cured. {} list shows where there is still a star to win.\n",
+             progress.totals().unsupported > 0 ? "that this GPU can show " : "",
              context.style.command);
   return Exit::done;
 }

@@ -61,9 +61,15 @@ std::vector<std::string> grade_here(const Context& context, const Records& recor
       });
 }
 
+void carry_over_results(const Gradebook& book, const Records& records) {
+  for (const WeightedLesson& each : book.lessons)
+    records.carry_over(each.lesson->id, each.lesson->hash());
+}
+
 Exit export_grades(const Context& context, Records& records, const ClassOptions& options,
                    const std::vector<std::string>& breakdowns) {
   Gradebook book = gradebook_of(context, records, options);
+  carry_over_results(book, records);
   book.fill_in(records);
   check_sheets(book, options);
   std::ranges::copy(breakdowns, std::back_inserter(book.problems));
@@ -106,6 +112,7 @@ void tell_of(const Context& context, const Records& records, const SlurmPlan& pl
 /// Grades what is not settled, here or on Slurm.
 Exit finish(const Context& context, Records& records, const Gradebook& book,
             const ClassRequest& request) {
+  carry_over_results(book, records);
   std::vector<Job> jobs = book.jobs();
   if (request.slurm) {
     std::map<std::string, std::string> hashes;
@@ -219,7 +226,7 @@ Exit class_regrade_command(const Context& context, const ClassRequest& request) 
   // Grades that stand are not set aside on a machine that cannot replace them.
   if (!request.slurm) {
     preflight(station_for_class(context.installation, context.course, records, request.waivers),
-              context.course.find(jobs.front().lesson), records, request.waivers);
+              lessons_of(context.course, jobs), records, request.waivers);
   }
   records.begin_regrade(jobs);
   return finish(context, records, book, request);

@@ -149,6 +149,23 @@ TEST_F(CommandLine, VerifyAcceptsASoundLessonAndNamesEachFlaw) {
   EXPECT_THAT(workspace.grader({"verify"}).err, HasSubstr("unmarked.cu needs a line"));
 }
 
+TEST_F(CommandLine, ALessonThatTheCardCannotShowEarnsNothingAndIsSteppedPast) {
+  write_file(solutions / "variants/plain.cu", read_file(own_file));
+  ASSERT_EQ(workspace.grader({"new-lesson", "next"}).exit, 0);
+  const Workspace::Run starter = workspace.grader({"check", "--json"});
+  EXPECT_EQ(starter.exit, 3);
+  EXPECT_EQ(starter.result()["status"], "unsupported");
+  EXPECT_EQ(starter.result()["score"], nullptr);
+  EXPECT_EQ(listed()["status"], "unsupported");
+  EXPECT_THAT(workspace.grader({"check", "1"}).out, HasSubstr("Next: read lessons/02-next"));
+  EXPECT_THAT(workspace.grader({}).out,
+              HasSubstr("0 of 1 lesson passed, 0 of 10 points; 1 unsupported on this GPU"));
+
+  const Workspace::Run verified = workspace.grader({"verify", "1"});
+  EXPECT_EQ(verified.exit, 3);
+  EXPECT_THAT(verified.out, HasSubstr("01-scale is unsupported"));
+}
+
 TEST_F(CommandLine, CompareListsKernelsFromSlowestToFastest) {
   const Workspace::Run outcome = workspace.grader({"compare", "1"});
   EXPECT_EQ(outcome.exit, 0);

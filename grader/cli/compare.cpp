@@ -70,7 +70,8 @@ Exit compare_command(const Context& context, const std::string& name,
   std::vector<Result> results;
   for (const Entry& entry : entries) {
     results.push_back(entry.result);
-    if (!entry.result.speedup) exit = std::max(exit, exit_for(entry.result.status));
+    if (entry.result.status != Status::too_slow)
+      exit = std::max(exit, exit_for(entry.result.status));
   }
   if (context.json) {
     fmt::print("{}\n", dump({{"schema", 1}, {"results", results}}, 2));

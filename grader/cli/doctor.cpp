@@ -38,15 +38,19 @@ void try_grading(const Station& station, const Lesson& lesson,
                  std::vector<Observation>& observations) {
   const Result result = check(station, lesson, Submission::from_file(lesson.baseline()),
                               {.every_sanitizer = true, .simulate = Simulate::as_needed});
-  if (result.simulated && result.sanitizers == "clean") {
+  if (result.found_right == FoundRight::by_simulator) {
     observations.push_back(
         {"simulator", "ok", fmt::format("{}'s starter was tested on the CPU", lesson.id)});
     return;
   }
-  if (result.sanitizers == "clean" && result.sanitizer_tools.front() != "simulator") {
+  if (result.sanitizer_problem) {
+    observations.push_back(
+        {"sanitizer", "warning",
+         *result.sanitizer_problem + (result.was_checked_by(SanitizerTool::simulator)
+                                          ? ", so only the simulator looks for races"
+                                          : ", so races are unchecked")});
+  } else if (result.sanitizers == SanitizerState::clean) {
     observations.push_back({"sanitizer", "ok", "memcheck, racecheck and synccheck work"});
-  } else if (result.sanitizers == "clean" || result.sanitizers == "unavailable") {
-    observations.push_back({"sanitizer", "warning", result.notes.at(0)});
   }
   if (result.timing) observations.push_back(timer_observation(*result.timing));
   if (result.speedup) {

@@ -71,7 +71,7 @@ Exit explain_command(const Context& context, const KernelChoice& choice,
     }
   }
   // A slow kernel is what this command is for, and with no GPU it has still done what it can.
-  const bool explained = result.speedup || !is_graded(result.status);
+  const bool explained = result.is_right() || !is_graded(result.status);
   return explanation && explained ? Exit::done : exit_for(result.status);
 }
 

@@ -16,18 +16,20 @@ namespace {
 
 Exit exit_of(const Claim& claim) {
   if (claim.holds()) return Exit::done;
-  return is_graded(claim.result.status) || claim.passed_simulation() ? Exit::not_passed
-                                                                     : Exit::ungraded;
+  // A wrong kernel that is found right is a flaw of the lesson, whether or not it was timed.
+  const bool slipped_through = claim.result.is_right() && !claim.likely_right;
+  return is_graded(claim.result.status) || slipped_through ? Exit::not_passed : Exit::ungraded;
 }
 
 std::set<std::string> warnings_of(const std::vector<Claim>& claims) {
   std::set<std::string> warnings;
   for (const Claim& claim : claims) {
     const Result& result = claim.result;
-    if (std::ranges::count(result.flags, "no_effect") > 0) {
-      warnings.insert(result.lesson +
-                      ": its effect does not exist on this GPU, so only "
-                      "correctness is graded.");
+    if (result.status == Status::unsupported) {
+      warnings.insert(
+          result.lesson +
+          " is unsupported: this GPU cannot show its effect, so it is not verified, and "
+          "nobody can earn its points here.");
     }
     if (!result.simulated) warnings.insert(result.notes.begin(), result.notes.end());
   }
@@ -52,7 +54,7 @@ std::string line_for(const Claim& claim, const Style& style) {
         fmt::format(", {} passed", counted(static_cast<std::size_t>(result.cases.passed), "case"));
   if (exit_of(claim) != Exit::not_passed) return line + "\n";
   std::vector<std::string> allowed(claim.allowed.size());
-  std::ranges::transform(claim.allowed, allowed.begin(), name_of);
+  std::ranges::transform(claim.allowed, allowed.begin(), [](Status each) { return name_of(each); });
   return fmt::format("{}\n       It should be {}{}.\n{}", line, fmt::join(allowed, " or "),
                      claim.must_score_zero ? " and score 0" : "", indented(result.message, 7));
 }
@@ -65,7 +67,8 @@ void print_table(const std::vector<Claim>& claims, const Style& style) {
       fmt::print("{}\n", style.paint(Tone::strong, lesson->id));
     }
     fmt::print("{}", line_for(claim, style));
-    if (exit_of(claim) == Exit::ungraded) obstacles.insert(claim.result.message);
+    if (exit_of(claim) == Exit::ungraded && claim.result.status != Status::unsupported)
+      obstacles.insert(claim.result.message);
   }
   for (const std::string& text : obstacles) fmt::print("\n{}", indented(text, 0));
   for (const std::string& text : warnings_of(claims)) fmt::print("\n{}", indented(text, 0));

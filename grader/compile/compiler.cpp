@@ -139,9 +139,15 @@ Compiled Compiler::compile_afresh(const Source& source) const {
 
   const std::string log = replace_all(outcome.output, folder.string() + "/", "");
   if (outcome.ending != Outcome::Ending::exited) {
-    return {std::nullopt, fmt::format("nvcc {}.\n{}", outcome.describe(), log)};
+    return {.module = std::nullopt,
+            .diagnostics = fmt::format("nvcc {}.\n{}", outcome.describe(), log),
+            .hit_a_limit = outcome.hit_a_limit()};
   }
-  if (!outcome.succeeded()) return {std::nullopt, log};
+  if (!outcome.succeeded()) {
+    return {.module = std::nullopt,
+            .diagnostics = log,
+            .names_a_line = log.find(source.name + "(") != std::string::npos};
+  }
   if (const auto file = foreign_include(folder)) {
     return {std::nullopt,
             fmt::format("{}: error: it includes {}. A kernel file may include only lesson.h and "

@@ -24,7 +24,9 @@ struct Compiled {
   std::optional<fs::path> module;  ///< In the cache. Nothing if the source was refused.
   std::string diagnostics;         ///< Errors, or the warnings of a source that compiled.
   bool threads_cooperate =
-      true;  ///< Whether its PTX has shared memory, a barrier or a warp operation.
+      true;                   ///< Whether its PTX has shared memory, a barrier or a warp operation.
+  bool hit_a_limit = false;   ///< nvcc ran out of time or memory, as it may on a busy machine.
+  bool names_a_line = false;  ///< The errors point into the source.
 };
 
 /// The PTX from which a module in the cache was made.

@@ -97,7 +97,9 @@ TEST_F(SmallCourse, AVerdictBelongsToTheTextThatEarnedIt) {
     return Progress(course).standing(lesson).status;
   };
   EXPECT_EQ(status_with("starter"), "not_started");
-  Progress(course).record(attempt("cure", Status::passed, 10));
+  Result passed = attempt("cure", Status::passed, 10);
+  passed.provenance.gpu = "a card";
+  Progress(course).record(passed);
   Progress(course).record(attempt("cure", Status::not_timed, std::nullopt));
   EXPECT_EQ(status_with("cure, changed"), "edited");
   EXPECT_EQ(status_with("cure"), "passed");

@@ -19,6 +19,16 @@ namespace {
 
 constexpr int kSchema = 1;
 
+/// Whether a later attempt at the same text takes the place of an earlier one.
+bool replaces(const Attempt& later, const Attempt& earlier) {
+  const auto is_gpu_verdict = [](const Attempt& attempt) {
+    return !attempt.gpu.empty() && (attempt.score || attempt.status == Status::unsupported);
+  };
+  if (later.status == Status::unsupported) return earlier.status != Status::passed;
+  if (is_gpu_verdict(earlier)) return is_gpu_verdict(later);
+  return !earlier.score || later.status != Status::grader_error;
+}
+
 }  // namespace
 
 Progress::Progress(const Course& course)
@@ -61,26 +71,29 @@ Standing Progress::standing(const Lesson& lesson) const {
   const std::string source = read_file(lesson.learner_file());
   const std::string hash = sha256(source);
   standing.status = source == read_file(lesson.baseline()) ? "not_started" : "edited";
+  const Attempt* counted = nullptr;
   for (const Attempt& attempt : attempts_) {
     if (attempt.lesson != lesson.id || attempt.source_hash != hash) continue;
-    // A run that could not be graded, say on a laptop with no GPU, takes no verdict away.
-    if (!attempt.score && standing.score) continue;
-    standing = {name_of(attempt.status), attempt.score, attempt.speedup, attempt.star};
+    if (counted == nullptr || replaces(attempt, *counted)) counted = &attempt;
   }
-  return standing;
+  if (counted == nullptr) return standing;
+  return {name_of(counted->status), counted->score, counted->speedup, counted->star};
 }
 
 const Lesson* Progress::current() const {
   for (const Lesson& lesson : course_->lessons()) {
-    if (!standing(lesson).passed()) return &lesson;
+    const Standing now = standing(lesson);
+    if (!now.passed() && !now.is_unsupported()) return &lesson;
   }
   return nullptr;
 }
 
 Totals Progress::totals() const {
-  Totals totals{.lessons = course_->lessons().size()};
+  Totals totals;
   for (const Lesson& lesson : course_->lessons()) {
     const Standing now = standing(lesson);
+    ++(now.is_unsupported() ? totals.unsupported : totals.lessons);
+    if (now.is_unsupported()) continue;
     totals.passed += now.passed() ? 1U : 0U;
     totals.score += now.score.value_or(0);
     totals.points += lesson.points;

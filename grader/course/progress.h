@@ -20,6 +20,7 @@ struct Standing {
   bool star = false;
 
   [[nodiscard]] bool passed() const { return status == name_of(Status::passed); }
+  [[nodiscard]] bool is_unsupported() const { return status == name_of(Status::unsupported); }
 };
 
 /// One grading of the learner's own file.
@@ -36,11 +37,13 @@ struct Attempt {
   std::optional<Timing> timing;
 };
 
+/// Of the lessons that are not unsupported.
 struct Totals {
   std::size_t passed = 0;
   std::size_t lessons = 0;
   double score = 0;
   double points = 0;
+  std::size_t unsupported = 0;  ///< How many were left out.
 };
 
 /// The learner's attempts, kept in .clinic/progress.json in the course.
@@ -55,7 +58,7 @@ class Progress {
   /// Oldest first.
   [[nodiscard]] std::vector<Attempt> attempts_at(const Lesson& lesson) const;
 
-  /// The first lesson that is not passed; null when all are.
+  /// The first lesson that is neither passed nor unsupported; null if there is none.
   [[nodiscard]] const Lesson* current() const;
 
   /// Adds to the file, keeping what other graders have added meanwhile.

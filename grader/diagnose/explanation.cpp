@@ -61,11 +61,6 @@ Explanation from_suspects(const Station& station, const Source& source, const Re
   return explanation;
 }
 
-bool is_right(const Result& graded) {
-  return graded.speedup || graded.status == Status::inconclusive ||
-         (graded.simulated && graded.sanitizers == "clean");
-}
-
 Counts simulated_counts(const Station& station, const Lesson& lesson, const Source& source,
                         std::uint64_t seed) {
   CasesReport report =
@@ -124,7 +119,7 @@ void add_simulation(const Station& station, const Lesson& lesson, const Source& 
 
 Explanation from_best_evidence(const Station& station, const Lesson& lesson, const Source& source,
                                const Result& graded, const ExplainOptions& options) {
-  if (!is_right(graded)) {
+  if (!graded.is_right()) {
     return from_suspects(station, source, graded,
                          "A kernel is profiled only once it is known to be right, so this is only "
                          "what the compiler shows.");
@@ -173,7 +168,7 @@ Explanation explain(const Station& station, const Course& course, const Source& 
                     const Result& graded, const ExplainOptions& options) {
   const Lesson& lesson = course.find(graded.lesson);
   Explanation explanation = from_best_evidence(station, lesson, source, graded, options);
-  if (is_right(graded)) {
+  if (graded.is_right()) {
     options.on_stage("counting on the simulator");
     try {
       add_simulation(station, lesson, source, graded.provenance.seed, explanation);

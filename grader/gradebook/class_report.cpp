@@ -16,9 +16,7 @@ namespace {
 
 constexpr std::size_t kLeaders = 10;
 
-bool has_flag(const Mark& mark, const char* flag) {
-  return std::ranges::count(mark.flags, flag) > 0;
-}
+bool has_flag(const Mark& mark, Flag flag) { return std::ranges::count(mark.flags, flag) > 0; }
 
 std::string section(std::string_view heading, std::string_view html) {
   return fmt::format("<section><h2>{}</h2>{}</section>\n", escaped(heading), html);
@@ -58,8 +56,8 @@ std::string leaders(const Gradebook& book, std::size_t lesson, const Naming& nam
   std::vector<Leader> all;
   for (const Grade& grade : book.grades) {
     const Mark& mark = grade.marks[lesson];
-    if (mark.status != "passed" || has_flag(mark, "beats_floor") ||
-        has_flag(mark, "same_as_solution"))
+    if (mark.status != "passed" || has_flag(mark, Flag::beats_floor) ||
+        has_flag(mark, Flag::same_as_solution))
       continue;
     all.push_back({mark.result->speedup.value(), naming(grade.student), mark.result.get()});
   }
@@ -96,10 +94,10 @@ std::string lesson_section(const Gradebook& book, std::size_t lesson, const Nami
 
 std::string reason_to_look(const Mark& mark) {
   std::vector<std::string> reasons;
-  if (has_flag(mark, "beats_floor"))
+  if (has_flag(mark, Flag::beats_floor))
     reasons.emplace_back("Faster than the card can move the data.");
-  if (has_flag(mark, "beats_reference")) reasons.emplace_back("Far faster than the reference.");
-  if (has_flag(mark, "same_as_solution"))
+  if (has_flag(mark, Flag::beats_reference)) reasons.emplace_back("Far faster than the reference.");
+  if (has_flag(mark, Flag::same_as_solution))
     reasons.emplace_back("The same code as a published solution.");
   if (!mark.same_as.empty())
     reasons.push_back(fmt::format("The same code as {}.", fmt::join(mark.same_as, ", ")));

@@ -32,7 +32,9 @@ class Starters {
       hashes_.insert({sha256(text), sha256(replace_all(text, "\n", "\r\n"))});
     }
   }
-  bool operator()(const HandedFile& file) const { return hashes_.contains(file.hash); }
+  bool operator()(const HandedFile& file) const {
+    return hashes_.contains(file.hash) || is_earlier_starter(file.hash);
+  }
 
  private:
   std::set<std::string> hashes_;

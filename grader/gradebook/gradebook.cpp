@@ -64,11 +64,13 @@ void Gradebook::fill_in(const Records& records) {
     }
   }
   std::size_t stale = 0;
+  std::map<std::string, std::set<std::string>> hashes_in_use;
   for (const auto& [job, sharers] : marks) {
     const JobState state = records.state(job, hashes[job.lesson]);
     const auto result = state.last ? std::make_shared<const Result>(state.last->result) : nullptr;
     if (state.is_pending()) pending.insert(job);
     stale += state.is_stale ? 1 : 0;
+    if (state.is_settled()) hashes_in_use[job.lesson].insert(result->provenance.lesson_hash);
     for (const auto& [grade, mark] : sharers) {
       take_result(*mark, state, result);
       if (mark->score || state.is_pending()) continue;
@@ -76,6 +78,13 @@ void Gradebook::fill_in(const Records& records) {
           fmt::format("{} has no grade for {} ({}), which the same command will try again: {}",
                       label_of(grade->student), job.lesson, mark->status, result->message));
     }
+  }
+  for (const auto& [lesson, in_use] : hashes_in_use) {
+    if (in_use.size() == 1) continue;
+    problems.push_back(fmt::format(
+        "Some grades for {0} were given by an earlier release, whose lesson was different. To "
+        "grade everyone alike, run `class regrade` with --lesson {0}.",
+        lesson));
   }
   if (!pending.empty()) {
     problems.push_back(fmt::format(

@@ -24,7 +24,7 @@ struct Mark {
   double late_percent = 0;
   std::optional<double> score{};  ///< Of the weight. Nothing, and never 0, while it is unresolved.
   std::string note{};             ///< The instructor's.
-  std::vector<std::string> flags{};
+  std::vector<Flag> flags{};
   std::vector<std::string> same_as{};  ///< Classmates' ids.
 
   /// What a GPU must grade for it, if anything.

@@ -39,7 +39,7 @@ void name_classmates(const std::vector<Grade*>& sharers, std::size_t lesson) {
           !grade->student.group.empty() && other->student.group == grade->student.group;
       if (other != grade && !is_teammate) mark.same_as.push_back(other->student.id);
     }
-    if (!mark.same_as.empty()) mark.flags.emplace_back("same_as_classmate");
+    if (!mark.same_as.empty()) mark.flags.push_back(Flag::same_as_classmate);
   }
 }
 
@@ -85,7 +85,7 @@ void flag_likenesses(Gradebook& book, const SourceStore& sources) {
         name_classmates(sharers, i);
         continue;
       }
-      for (Grade* grade : sharers) grade->marks[i].flags.emplace_back("same_as_solution");
+      for (Grade* grade : sharers) grade->marks[i].flags.push_back(Flag::same_as_solution);
     }
   }
 }

@@ -8,6 +8,7 @@
 #include "gradebook/feedback.h"
 #include "gradebook/sheets.h"
 #include "intake/archive.h"
+#include "score/result_json.h"
 #include "support/stored.h"
 #include "support/text.h"
 

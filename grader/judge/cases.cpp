@@ -71,7 +71,6 @@ class CaseListener final : public testing::EmptyTestEventListener {
     const std::optional<Failure> failure = trial_->failure();
     const bool skipped = trial_->too_large() || test.result()->Skipped();
     const std::size_t bytes = trial_->total_bytes();
-    const Cause cause = trial_->cause();
     if (trial_->too_large())
       report_->left_out.emplace_back(test.value_param() != nullptr ? test.value_param()
                                                                    : test.name());
@@ -80,7 +79,7 @@ class CaseListener final : public testing::EmptyTestEventListener {
       if (!skipped) ++report_->cases.passed;
       return;
     }
-    if (cause == Cause::unsupported) {
+    if (failure->status == Status::not_timed) {
       if (!report_->failure) report_->failure = failure;
       stopped_ = true;
       return;
@@ -89,11 +88,10 @@ class CaseListener final : public testing::EmptyTestEventListener {
     // The smallest failing case is the easiest to think through.
     if (!report_->failure || bytes < smallest_failing_bytes_) {
       smallest_failing_bytes_ = bytes;
-      report_->failure = {failure->status, label_of(test) + ": " + failure->message};
-      report_->is_hazard =
-          cause == Cause::bad_access || cause == Cause::race || cause == Cause::divergence;
+      report_->failure = {failure->status, label_of(test) + ": " + failure->message,
+                          failure->cause};
     }
-    if (failure->status == Status::wrong_answer && cause == Cause::unknown) return;
+    if (failure->status == Status::wrong_answer && failure->cause == Cause::unknown) return;
     stopped_ = stop_at_crash_;
     if (!stopped_) subject_->discard();
   }

@@ -48,10 +48,9 @@ struct CasesReport {
   std::optional<Failure> failure;
   std::string output;
   std::vector<std::string> left_out{};  ///< The cases that were too large for the tool.
-  bool is_hazard = false;  ///< The failure is a bad access, race or barrier that the simulator saw.
   Counts counts{};
 };
-CLINIC_JSON(CasesReport, cases, failure, output, left_out, is_hazard, counts)
+CLINIC_JSON(CasesReport, cases, failure, output, left_out, counts)
 
 struct TimingJob {
   std::map<std::string, std::string> peers;  ///< Trusted modules, by the name to report.

@@ -87,7 +87,8 @@ class Race {
       const std::string who = is_learner ? "" : fmt::format(", in the {} kernel", runner.name);
       throw RaceStopped{{is_learner ? failure->status : Status::grader_error,
                          fmt::format("At size {}, while being timed{}: {}", benchmark_.size, who,
-                                     failure->message)}};
+                                     failure->message),
+                         failure->cause}};
     }
     // Where one worker has no CUPTI, all are timed by the same coarser clock.
     const double seconds = is_traced() ? trial.work().gpu_seconds : trial.wall_seconds();

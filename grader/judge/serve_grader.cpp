@@ -27,7 +27,8 @@ class Judge {
       subject_.load();
     } catch (const DeviceError& error) {
       report.failure = {Status::runtime_error,
-                        fmt::format("Your code failed while being loaded: {}.", error.what())};
+                        fmt::format("Your code failed while being loaded: {}.", error.what()),
+                        error.cause};
       if (subject_.job().simulated && error.cause == Cause::unsupported)
         report.failure = simulated_failure(error);
     }
@@ -94,7 +95,7 @@ class Judge {
       subject_.bench().device().mute();
     } catch (const DeviceError& error) {
       report.failure = {Status::runtime_error,
-                        fmt::format("After the last case: {}.", error.what())};
+                        fmt::format("After the last case: {}.", error.what()), error.cause};
     }
   }
 

@@ -34,12 +34,12 @@ std::size_t whole_rows(std::size_t elements, std::size_t row_length) {
 }  // namespace
 
 Failure simulated_failure(const DeviceError& error) {
-  if (error.cause == Cause::unsupported)
-    return {Status::not_timed, fmt::format("{}; run on a GPU.", error.what())};
+  if (error.cause == Cause::unsupported || error.cause == Cause::out_of_time)
+    return {Status::not_timed, fmt::format("{}; run on a GPU.", error.what()), error.cause};
   Status status = Status::runtime_error;
-  if (error.cause == Cause::race || error.cause == Cause::divergence) status = Status::wrong_answer;
+  if (is_hazard(error.cause) && error.cause != Cause::bad_access) status = Status::wrong_answer;
   if (error.cause == Cause::endless) status = Status::timeout;
-  return {status, fmt::format("{}.", error.what())};
+  return {status, fmt::format("{}.", error.what()), error.cause};
 }
 
 void Trial::record(Failure failure) {
@@ -55,11 +55,11 @@ void Trial::use_device(Status on_error, const std::function<void()>& verbs) {
   try {
     verbs();
   } catch (const WorkerLost& lost) {
-    stop({lost.timed_out ? Status::timeout : Status::runtime_error,
-          fmt::format("solve() was stopped: {}.", lost.what())});
+    stop({lost.cause == Cause::endless ? Status::timeout : Status::runtime_error,
+          fmt::format("solve() was stopped: {}.", lost.what()), lost.cause});
   } catch (const DeviceError& error) {
-    if (!conditions_.simulated) stop({on_error, fmt::format("{}.", error.what())});
-    cause_ = error.cause;
+    // Learner code could forge a GPU worker's cause, so there it never decides the status.
+    if (!conditions_.simulated) stop({on_error, fmt::format("{}.", error.what()), error.cause});
     Failure failure = simulated_failure(error);
     failure.message += name_element(error.address);
     stop(failure);

@@ -70,8 +70,6 @@ class Trial {
   [[nodiscard]] const std::optional<Failure>& failure() const { return failure_; }
   [[nodiscard]] std::size_t total_bytes() const { return total_bytes_; }
   [[nodiscard]] bool too_large() const { return too_large_; }
-  /// What the simulator gave as the reason for the failure.
-  [[nodiscard]] Cause cause() const { return cause_; }
   [[nodiscard]] const Work& work() const { return work_; }
   /// How long the last call took by the judge's own clock.
   [[nodiscard]] double wall_seconds() const { return wall_seconds_; }
@@ -96,7 +94,6 @@ class Trial {
   Work work_;
   double wall_seconds_ = 0;
   std::optional<Failure> failure_;
-  Cause cause_ = Cause::unknown;
   bool too_large_ = false;
 };
 

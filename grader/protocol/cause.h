@@ -12,9 +12,18 @@ enum class Cause : std::uint8_t {
   divergence,     ///< A barrier or a warp operation that some threads miss.
   uninitialised,  ///< The use of a value that nothing wrote.
   endless,
-  unsupported,     ///< By the simulator, which says nothing of the kernel.
-  out_of_time,     ///< The simulator gave up on a kernel that was still making progress.
-  launch_refused,  ///< The message says which limit the launch is past.
+  unsupported,       ///< By the simulator, which says nothing of the kernel.
+  out_of_time,       ///< The simulator gave up on a kernel that was still making progress.
+  launch_refused,    ///< The message says which limit the launch is past.
+  kernel_fault,      ///< The GPU stopped a kernel, and does not say where.
+  out_of_resources,  ///< Memory, disk or processes, which other jobs on the machine also use.
+  suspended,         ///< A process was stopped from outside, and was not continued.
 };
+
+/// Whether it is a fault even in a kernel that gave the right answer.
+constexpr bool is_hazard(Cause cause) {
+  return cause == Cause::bad_access || cause == Cause::race || cause == Cause::divergence ||
+         cause == Cause::uninitialised;
+}
 
 }  // namespace clinic

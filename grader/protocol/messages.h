@@ -10,6 +10,17 @@
 
 namespace clinic {
 
+inline constexpr std::array<std::string_view, 12> kCauseNames{
+    "unknown",          "bad_access",  "race",        "divergence",     "uninitialised",
+    "endless",          "unsupported", "out_of_time", "launch_refused", "kernel_fault",
+    "out_of_resources", "suspended"};
+static_assert(kCauseNames.size() == static_cast<std::size_t>(Cause::suspended) + 1);
+
+inline void to_json(Json& json, Cause cause) { json = enum_name(cause, kCauseNames); }
+inline void from_json(const Json& json, Cause& cause) {
+  cause = enum_named(json, kCauseNames, Cause::unknown);
+}
+
 CLINIC_JSON(Pattern, kind, element_bytes, key, low, width)
 CLINIC_JSON(Card, name, uuid, driver, architecture, multiprocessors, clock_hertz, l2_bytes,
             memory_bytes, runtime_major, one_process_only, visible_cards)

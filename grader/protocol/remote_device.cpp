@@ -12,10 +12,10 @@ constexpr std::size_t kFewestSharedBytes = std::size_t{1} << 20;
 
 }  // namespace
 
-void RemoteDevice::lose(const std::string& how, bool timed_out) {
+void RemoteDevice::lose(const std::string& how, Cause cause) {
   if (process_) process_->kill();
   channel_.hang_up();
-  throw WorkerLost(how, timed_out);
+  throw WorkerLost(how, cause);
 }
 
 template <class Value>
@@ -35,14 +35,16 @@ Value RemoteDevice::call(Json request, std::span<const std::byte> sent,
     channel_.receive_bytes(received);
     return answer.at("value").get<Value>();
   } catch (const ChannelTimeout&) {
-    lose(fmt::format("it did not finish within {:.3g} s", time_limit_), true);
+    lose(fmt::format("it did not finish within {:.3g} s", time_limit_), Cause::endless);
   } catch (const ChannelClosed&) {
-    lose("the process " + (process_ ? process_->wait(patience(kExitSeconds)).describe() : "ended"),
-         false);
+    if (!process_) lose("the process ended");
+    const Outcome& outcome = process_->wait(patience(kExitSeconds));
+    lose("the process " + outcome.describe(),
+         outcome.hit_a_limit() ? Cause::out_of_resources : Cause::unknown);
   } catch (const ChannelError& error) {
-    lose(fmt::format("the process garbled its channel to the judge ({})", error.what()), false);
+    lose(fmt::format("the process garbled its channel to the judge ({})", error.what()));
   } catch (const Json::exception&) {
-    lose("the process garbled its channel to the judge (an answer has the wrong form)", false);
+    lose("the process garbled its channel to the judge (an answer has the wrong form)");
   }
 }
 

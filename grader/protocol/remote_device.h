@@ -9,10 +9,10 @@
 
 namespace clinic {
 
-/// The worker died, hung or talked nonsense, and has been stopped.
+/// The worker died, hung or talked nonsense, and has been stopped. The cause is our own finding:
+/// `endless` if it ran past its time limit.
 struct WorkerLost : DeviceError {
-  WorkerLost(const std::string& how, bool hung) : DeviceError(how), timed_out(hung) {}
-  bool timed_out;
+  using DeviceError::DeviceError;
 };
 
 /// Starts a worker, and offers its verbs. Nothing that the worker sends is taken on trust.
@@ -67,7 +67,7 @@ class RemoteDevice final : public Device {
   template <class Value = std::nullptr_t>
   Value call(Json request, std::span<const std::byte> sent = {}, std::span<std::byte> received = {},
              const Descriptor* passed = nullptr);
-  [[noreturn]] void lose(const std::string& how, bool timed_out);
+  [[noreturn]] void lose(const std::string& how, Cause cause = Cause::unknown);
 
   Channel channel_;
   std::unique_ptr<Process> process_;  ///< Null if the worker is borrowed.

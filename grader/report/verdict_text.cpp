@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "support/text.h"
@@ -28,12 +29,15 @@ std::string case_row(const Result& result, const Style& style) {
   if (passed + failed == 0) return {};
   std::string text = fmt::format("{} of {} cases", passed, total);
   if (passed + failed < total) text += fmt::format(", {} not run", total - passed - failed);
-  if (result.sanitizers == "clean" && result.simulated) {
+  if (result.found_right == FoundRight::by_simulator) {
     text += "; no race or bad access";
-  } else if (result.sanitizers == "clean") {
-    text += fmt::format("; {} clean", fmt::join(result.sanitizer_tools, ", "));
+  } else if (result.sanitizers == SanitizerState::clean) {
+    std::vector<std::string> tools(result.sanitizer_tools.size());
+    std::ranges::transform(result.sanitizer_tools, tools.begin(),
+                           [](SanitizerTool tool) { return name_of(tool); });
+    text += fmt::format("; {} clean", fmt::join(tools, ", "));
   }
-  if (result.sanitizers == "unavailable") text += "; races unchecked";
+  if (result.sanitizers == SanitizerState::unavailable) text += "; races unchecked";
   return row("correct", text, style);
 }
 
@@ -96,8 +100,9 @@ std::string headline(const Result& result, const Style& style) {
   };
   switch (result.status) {
     case Status::passed:
-      return with_score(Tone::good,
-                        result.sanitizers == "clean" ? "Passed" : "Passed, races unchecked") +
+      return with_score(Tone::good, result.sanitizers == SanitizerState::clean
+                                        ? "Passed"
+                                        : "Passed, races unchecked") +
              (result.star ? " ★ Within 5% of the reference." : "");
     case Status::too_slow:
       return with_score(Tone::warning, "Not yet");
@@ -117,6 +122,8 @@ std::string headline(const Result& result, const Style& style) {
       return ungraded("Inconclusive");
     case Status::not_timed:
       return ungraded("Not timed");
+    case Status::unsupported:
+      return ungraded("Unsupported on this GPU");
     case Status::grader_error:
       break;
   }
@@ -130,8 +137,11 @@ std::string format_score(double score) {
 }
 
 std::string totals_text(const Totals& totals) {
-  return fmt::format("{} of {} passed, {} of {:g} points", totals.passed,
-                     counted(totals.lessons, "lesson"), format_score(totals.score), totals.points);
+  return fmt::format("{} of {} passed, {} of {:g} points{}", totals.passed,
+                     counted(totals.lessons, "lesson"), format_score(totals.score), totals.points,
+                     totals.unsupported > 0
+                         ? fmt::format("; {} unsupported on this GPU", totals.unsupported)
+                         : "");
 }
 
 std::string verdict_text(const Result& result, const Style& style) {

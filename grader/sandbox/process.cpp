@@ -110,6 +110,10 @@ Command Command::on_terminal(std::vector<std::string> arguments) {
   return command;
 }
 
+bool Outcome::hit_a_limit() const {
+  return ending == Ending::signalled ? code == SIGKILL : ending != Ending::exited;
+}
+
 std::string Outcome::describe() const {
   switch (ending) {
     case Ending::exited:

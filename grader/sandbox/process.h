@@ -60,6 +60,8 @@ struct Outcome {
   std::string output;  ///< Standard output and error together.
 
   [[nodiscard]] bool succeeded() const { return ending == Ending::exited && code == 0; }
+  /// Whether it was ended by one of our limits, or killed as Linux kills for lack of memory.
+  [[nodiscard]] bool hit_a_limit() const;
   /// A predicate such as "was killed by a signal (Segmentation fault)".
   [[nodiscard]] std::string describe() const;
 };

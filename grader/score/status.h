@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "protocol/cause.h"
+
 namespace clinic {
 
 enum class Status : std::uint8_t {
@@ -16,6 +18,7 @@ enum class Status : std::uint8_t {
   missing,
   inconclusive,
   not_timed,
+  unsupported,  ///< This card cannot run the lesson, or cannot show its effect.
   grader_error,
 };
 
@@ -25,13 +28,14 @@ std::string name_of(Status status);
 /// False for the statuses that say nothing of the kernel, and so have no score rather than 0.
 constexpr bool is_graded(Status status) {
   return status != Status::inconclusive && status != Status::not_timed &&
-         status != Status::grader_error;
+         status != Status::unsupported && status != Status::grader_error;
 }
 
 /// Why grading stopped, in words for the learner.
 struct Failure {
   Status status = Status::grader_error;
   std::string message;
+  Cause cause = Cause::unknown;
 };
 
 }  // namespace clinic

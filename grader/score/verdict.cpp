@@ -89,13 +89,13 @@ std::optional<Failure> untrustworthy(const Timing& timing) {
 
 void annotate(Result& result, const Timing& timing) {
   if (timing.learner.seconds < kSuspiciousShareOfFloor * floor_seconds(timing)) {
-    result.flags.emplace_back("beats_floor");
+    result.flags.push_back(Flag::beats_floor);
   }
   if (const Measurement* reference = peer(timing, Timing::kReference)) {
     result.star = result.status == Status::passed &&
                   timing.learner.seconds <= kStarMargin * reference->seconds;
     if (timing.learner.seconds < kSuspiciousShareOfReference * reference->seconds) {
-      result.flags.emplace_back("beats_reference");
+      result.flags.push_back(Flag::beats_reference);
     }
   }
   if (!result.calibrated) {
@@ -124,15 +124,12 @@ void decide(Result& result, const Timing& timing, double threshold) {
     if (plain.may_cross(kLeastEffect)) return result.fail(inconclusive(timing));
     result.calibrated = true;
     if (plain.value < kLeastEffect) {
-      result.status = Status::passed;
-      result.score = result.points;
       result.speedup = speedup.value;
-      result.flags.emplace_back("no_effect");
-      result.message = fmt::format(
-          "Correct. On this GPU the lesson's cure itself gains only {}, so only correctness "
-          "is graded.",
-          format_speedup(plain.value));
-      return annotate(result, timing);
+      return result.fail(
+          {Status::unsupported,
+           fmt::format("Your kernel is right, but this GPU cannot show the lesson's effect: the "
+                       "cure itself gains only {} here. The lesson is left out of your totals.",
+                       format_speedup(plain.value))});
     }
     target = target_for(threshold, plain.value);
     target_doubt = target / target_for(threshold, plain.value / plain.doubt);

@@ -97,10 +97,12 @@ TEST_F(Verdict, ADisplayIsOrdinaryAndARivalIsNot) {
   EXPECT_THAT(at(20).message, HasSubstr("another process took 50%"));
 }
 
-TEST_F(Verdict, OnlyCorrectnessCountsWhereTheEffectIsAbsent) {
+TEST_F(Verdict, NothingIsScoredWhereTheEffectIsAbsent) {
   timing.peers[Timing::kPlainCure].seconds = 9.5e-3;
-  EXPECT_EQ(at(1).score, 10);
-  EXPECT_THAT(at(1).flags, ElementsAre("no_effect"));
+  for (const Result& result : {at(1), at(9)}) {
+    EXPECT_EQ(result.status, Status::unsupported);
+    EXPECT_EQ(result.score, std::nullopt);
+  }
   timing.peers[Timing::kPlainCure].precision = 0.1;
   EXPECT_EQ(at(1).status, Status::inconclusive);
 }
@@ -112,7 +114,7 @@ TEST_F(Verdict, WithoutSolutionsTheThresholdHoldsUncalibrated) {
 }
 
 TEST_F(Verdict, TimesThatBeatTheCardAreFlaggedAndThenRefused) {
-  EXPECT_THAT(at(50).flags, ElementsAre("beats_floor", "beats_reference"));
+  EXPECT_THAT(at(50).flags, ElementsAre(Flag::beats_floor, Flag::beats_reference));
   EXPECT_EQ(at(100).status, Status::rule_broken);
   EXPECT_EQ(at(std::numeric_limits<double>::infinity()).status, Status::rule_broken);
 }

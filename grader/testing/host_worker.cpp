@@ -61,7 +61,7 @@ class HostDevice final : public Device {
 
   Work solve(std::size_t module, std::span<const std::byte> args) override {
     if (card_.starts_with('/') && ::access(card_.c_str(), F_OK) == 0) {
-      throw DeviceError("a kernel failed: the card has fallen off the bus");
+      throw DeviceError("a kernel failed: the card has fallen off the bus", Cause::kernel_fault);
     }
     modules_.solve(module, args, nullptr);
     Work work;

@@ -18,11 +18,35 @@
 namespace clinic {
 namespace {
 
+Cause cause_of(cudaError_t error) {
+  switch (error) {
+    case cudaErrorMemoryAllocation:
+      return Cause::out_of_resources;
+    case cudaErrorInvalidValue:
+    case cudaErrorInvalidConfiguration:
+    case cudaErrorLaunchOutOfResources:
+    case cudaErrorCooperativeLaunchTooLarge:
+      return Cause::launch_refused;
+    case cudaErrorIllegalAddress:
+    case cudaErrorMisalignedAddress:
+    case cudaErrorInvalidAddressSpace:
+    case cudaErrorIllegalInstruction:
+    case cudaErrorHardwareStackError:
+    case cudaErrorInvalidPc:
+    case cudaErrorAssert:
+    case cudaErrorLaunchFailure:
+      return Cause::kernel_fault;
+    default:
+      return Cause::unknown;
+  }
+}
+
 void check(cudaError_t error, const std::string& context) {
   if (error == cudaSuccess) return;
   cudaGetLastError();  // Clears it, so that it is not blamed on the next call.
-  throw DeviceError(context + ": " + cudaGetErrorString(error) + " (" + cudaGetErrorName(error) +
-                    ")");
+  throw DeviceError(
+      context + ": " + cudaGetErrorString(error) + " (" + cudaGetErrorName(error) + ")",
+      cause_of(error));
 }
 
 void* pointer(Address address) {

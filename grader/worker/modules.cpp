@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <filesystem>
+#include <new>
 #include <string>
 
 #include "protocol/device.h"
@@ -31,6 +32,9 @@ void Modules::solve(std::size_t module, std::span<const std::byte> args, void* s
   if (entry == nullptr) throw DeviceError("the module defines no solve()");
   try {
     entry(args.data(), stream);
+  } catch (const std::bad_alloc& error) {
+    throw DeviceError(std::string("solve() ran out of memory: ") + error.what(),
+                      Cause::out_of_resources);
   } catch (const std::exception& error) {
     throw DeviceError(std::string("solve() threw an exception: ") + error.what());
   }

@@ -1,0 +1,70 @@
+#include "check/timing_stage.h"
+
+#include "check/gpu_turn.h"
+#include "check/shared_worker.h"
+#include "score/score.h"
+#include "score/verdict.h"
+
+namespace clinic {
+
+TimingStage::TimingStage(const Station& station, const Lesson& lesson, const CheckOptions& options)
+    : station_(&station), lesson_(&lesson), options_(&options) {
+  const auto compile_meanwhile = [&](const fs::path& file) {
+    return std::async(std::launch::async,
+                      [&station, &lesson, file] { return trusted_module(station, lesson, file); });
+  };
+  baseline_ = compile_meanwhile(lesson.baseline());
+  if (calibration_of_wave() != nullptr) return;
+  for (const auto& [name, file] : {std::pair{Timing::kPlainCure, lesson.plain_cure()},
+                                   std::pair{Timing::kReference, lesson.reference()}}) {
+    if (fs::exists(file)) peers_[name] = compile_meanwhile(file);
+  }
+}
+
+const Calibration* TimingStage::calibration_of_wave() const {
+  return options_->wave != nullptr ? options_->wave->calibration : nullptr;
+}
+
+TimingReport TimingStage::time_in_wave(JudgeProcess& judge, FileLock& turn,
+                                       const TimingJob& job) const {
+  const PlaceInWave& wave = *options_->wave;
+  wave.before_timing();
+  TimingReport report =
+      wave.shared_worker != nullptr ? wave.shared_worker->time(judge, job) : judge.time(job);
+  if (!report.failure) {
+    turn = {};
+    wave.before_closing();
+    turn = await_turn(*station_->card, FileLock::Mode::shared);
+  }
+  return report;
+}
+
+void TimingStage::run(JudgeProcess& judge, FileLock& turn, Result& result) const {
+  TimingJob job{.peers = {}, .threshold = lesson_->threshold};
+  for (const auto& [name, module] : peers_) job.peers[name] = module.get();
+  std::optional<Calibration> calibration;
+  if (calibration_of_wave() != nullptr) {
+    calibration = *calibration_of_wave();
+  } else if (!peers_.contains(Timing::kPlainCure)) {
+    calibration = Calibration::find(*lesson_, station_->card->name);
+  }
+  if (calibration) {
+    job.threshold = target_for(job.threshold, calibration->speedups.at(Timing::kPlainCure));
+  }
+
+  options_->on_stage("waiting for the GPU");
+  turn = {};
+  turn = await_turn(*station_->card, FileLock::Mode::exclusive);
+  options_->on_stage("timing");
+  TimingReport report =
+      options_->wave != nullptr ? time_in_wave(judge, turn, job) : judge.time(job);
+  if (report.failure) return result.fail(*report.failure);
+
+  if (calibration) calibration->complete(report.timing);
+  decide(result, report.timing, lesson_->threshold);
+  if (report.timing.approximate && lesson_->launch_rule) {
+    result.notes.emplace_back("Without CUPTI, the lesson's rule on launches is unchecked.");
+  }
+}
+
+}  // namespace clinic
