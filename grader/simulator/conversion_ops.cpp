@@ -1,9 +1,9 @@
-// Moves, conversions, comparisons and selections.
+// Moves and conversions.
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <limits>
+#include <utility>
 
 #include "simulator/reals.h"
 
@@ -29,13 +29,10 @@ void move(Instruction& instruction) {
     }
     return;
   }
-  const Handler join = lanewise<Bits, Bits, Bits>([](Bits high, Bits low, Bits bits) {
-    return (high << bits) | (low & ((Bits{1} << bits) - 1));
-  });
   Register whole = instruction.in(1, kAddress, parts - 1);
   for (std::size_t part = parts - 1; part-- > 0;) {
     whole = instruction
-                .emit(join, part == 0 ? instruction.out() : instruction.temporary(),
+                .emit(joining(), part == 0 ? instruction.out() : instruction.temporary(),
                       {whole, instruction.in(1, kAddress, part), instruction.constant(width)})
                 .out[0];
   }
@@ -86,122 +83,90 @@ Handler rounding_to_whole(std::size_t mode, Type type) {
   });
 }
 
+/// Gives a double that narrows as the integer itself would.
+template <class T>
+Handler to_odd_double() {
+  return lanewise<T>([](T a) {
+    const T low = a % 65536;
+    return sum_rounded_to_odd(static_cast<double>(a - low), static_cast<double>(low));
+  });
+}
+
+void convert_integer_to_real(Instruction& instruction, const NumberType& to, Type from) {
+  Op op{.in = {instruction.compute(extending(instruction, from), {instruction.in(1)})}};
+  if (to.narrow) {
+    op.handler = from.is_signed() ? to_odd_double<std::int64_t>() : to_odd_double<Bits>();
+  } else {
+    op.handler = from.is_signed() ? to_real<std::int64_t>(to.plain) : to_real<Bits>(to.plain);
+  }
+  RealModifiers(instruction).emit(op, to.narrow ? kDouble : to.plain, to);
+}
+
 void convert_integer(Instruction& instruction, Type to, Type from) {
-  const bool saturates = !to.is_real() && instruction.take("sat");
-  if (!to.is_real() && !saturates &&
+  const bool saturates = instruction.take("sat");
+  if (!saturates &&
       (to.bytes <= from.bytes || to.bytes == 8 || to.is_signed() || !from.is_signed())) {
     instruction.emit_plain(extending(instruction, to.bytes <= from.bytes ? to : from), 1);
     return;
   }
   const Register wide = instruction.compute(extending(instruction, from), {instruction.in(1)});
-  if (to.is_real()) {
-    return RealModifiers(instruction)
-        .emit({.handler = from.is_signed() ? to_real<std::int64_t>(to) : to_real<Bits>(to),
-               .in = {wide}},
-              to);
-  }
   const Handler clamp =
       from.is_signed() ? clamping<std::int64_t>(instruction, to) : clamping<Bits>(instruction, to);
   instruction.emit(saturates ? clamp : extending(instruction, to), instruction.out(), {wide});
 }
 
+void convert_real(Instruction& instruction, const NumberType& to, const NumberType& from) {
+  RealModifiers modifiers(instruction);
+  const auto mode = instruction.take_one({"rni", "rzi", "rmi", "rpi"});
+  // What is to be narrowed is not rounded on the way.
+  const Type computed = to.narrow ? from.plain : to.plain;
+  const Handler change = for_real(from.plain, [&]<class T>(T) {
+    return computed.is_real() ? to_real<T>(computed) : clamping<T>(instruction, computed);
+  });
+  for (unsigned part = 0; part < to.count; ++part) {
+    // Of two operands that make a pair, the first is the high one.
+    Register value =
+        from.count > 1 ? modifiers.in(1, from, part) : modifiers.in(to.count - part, from);
+    if (mode) value = instruction.compute(rounding_to_whole(*mode, from.plain), {value});
+    modifiers.emit({.handler = change, .in = {value}}, computed, to, part);
+  }
+}
+
+/// Saturates two integers, and shifts them into a third from below.
+void pack_integers(Instruction& instruction) {
+  const auto kind = instruction.take_one({"u2", "s2", "u4", "s4", "u8", "s8", "u16", "s16"});
+  if (!kind || !instruction.take("sat")) instruction.refuse();
+  const unsigned bits = 2U << (*kind / 2);
+  const Handler extend = extending(instruction, instruction.take_type());
+  Register whole = instruction.take("b32") ? instruction.in(3) : instruction.constant(0);
+  for (const std::size_t index : {1U, 2U}) {
+    const Register part = saturated(
+        instruction, instruction.compute(extend, {instruction.in(index)}), bits, *kind % 2 == 1);
+    whole = instruction.compute(joining(), {whole, part, instruction.constant(bits)});
+  }
+  instruction.emit(copying(), instruction.out(), {whole});
+}
+
 void convert(Instruction& instruction) {
-  const Type to = instruction.take_type();
-  const Type from = instruction.take_type();
-  if (instruction.operand_count() != 2) instruction.refuse();
-  if (!from.is_real()) return convert_integer(instruction, to, from);
-
-  RealModifiers modifiers(instruction);
-  Register value = modifiers.in(1, from);
-  if (const auto mode = instruction.take_one({"rni", "rzi", "rmi", "rpi"}))
-    value = instruction.compute(rounding_to_whole(*mode, from), {value});
-  const Handler change = for_real(from, [&]<class T>(T) {
-    return to.is_real() ? to_real<T>(to) : clamping<T>(instruction, to);
-  });
-  modifiers.emit({.handler = change, .in = {value}}, to);
-}
-
-// A comparison is the set of outcomes for which it holds.
-constexpr Bits kLess = 1;
-constexpr Bits kEqual = 2;
-constexpr Bits kGreater = 4;
-constexpr Bits kUnordered = 8;
-
-Bits take_relation(Instruction& instruction) {
-  const auto outcomes = instruction.take_one(
-      {"lt", "eq", "le", "gt", "ne", "ge", "num", "nan", "ltu", "equ", "leu", "gtu", "neu", "geu"});
-  if (outcomes) return *outcomes + 1;
-  const auto natural = instruction.take_one({"lo", "ls", "hi", "hs"});
-  if (!natural) instruction.refuse();
-  return std::array{kLess, kLess | kEqual, kGreater, kGreater | kEqual}.at(*natural);
-}
-
-template <class T>
-Handler comparing(T) {
-  return lanewise<T, T, Bits>([](T a, T b, Bits relation) {
-    const Bits outcome = (a < b ? kLess : 0) | (a == b ? kEqual : 0) | (a > b ? kGreater : 0);
-    return ((outcome == 0 ? kUnordered : outcome) & relation) != 0;
-  });
-}
-
-Op comparison(Instruction& instruction, Type type) {
-  const Register relation = instruction.constant(take_relation(instruction));
-  const auto choose = [](auto value) { return comparing(value); };
-  if (!type.is_real())
-    return {.handler = for_integer(instruction, type, choose),
-            .in = {instruction.in(1), instruction.in(2), relation}};
-  RealModifiers modifiers(instruction);
-  return {.handler = for_real(type, choose),
-          .in = {modifiers.in(1, type), modifiers.in(2, type), relation}};
-}
-
-void set_predicate(Instruction& instruction) {
-  Op compare = comparison(instruction, instruction.take_type());
-  const auto logic = instruction.take_one({"and", "or", "xor"});
-  const bool is_plain = !logic && instruction.operand(0).size() == 1;
-  compare.out[0] = is_plain ? instruction.out() : instruction.temporary();
-  const Register holds = instruction.emit(compare).out[0];
-  if (is_plain) return;
-
-  const Register other =
-      instruction.compute(copying(), {logic ? instruction.in(3) : instruction.constant(1)});
-  const Handler combine =
-      std::array{lanewise<Bits, Bits>(std::bit_and()), lanewise<Bits, Bits>(std::bit_or()),
-                 lanewise<Bits, Bits>(std::bit_xor())}
-          .at(logic.value_or(0));
-  if (instruction.operand(0).size() > 1)
-    instruction.emit(combine, instruction.out(0, 1),
-                     {instruction.compute(lanewise<Bits>(std::bit_not()), {holds}), other});
-  instruction.emit(combine, instruction.out(), {holds, other});
-}
-
-Handler selecting() {
-  return lanewise<Bits, Bits, bool>([](Bits a, Bits b, bool first) { return first ? a : b; });
-}
-
-void set_value(Instruction& instruction) {
-  const Type to = instruction.take_type();
-  if (to.bytes != 4) instruction.refuse();
-  Op compare = comparison(instruction, instruction.take_type());
-  compare.out[0] = instruction.temporary();
-  instruction.emit(compare);
-  instruction.emit(selecting(), instruction.out(),
-                   {instruction.constant(to.is_real() ? bits_of(1.0F) : ~Bits{0}),
-                    instruction.constant(0), compare.out[0]});
-}
-
-void select(Instruction& instruction) {
-  instruction.emit_plain(selecting(), 3, instruction.take_type());
+  if (instruction.take("pack")) return pack_integers(instruction);
+  const NumberType to = instruction.take_number_type();
+  const NumberType from = instruction.take_number_type();
+  if (from.count > to.count || instruction.operand_count() != 1 + (to.count / from.count))
+    instruction.refuse();
+  if (from.plain.is_real()) return convert_real(instruction, to, from);
+  if (to.count > 1) instruction.refuse();
+  if (to.plain.is_real()) return convert_integer_to_real(instruction, to, from.plain);
+  convert_integer(instruction, to.plain, from.plain);
 }
 
 }  // namespace
 
 const Decoders& conversion_decoders() {
-  static const Decoders decoders{{"mov", move},
-                                 {"cvt", convert},
-                                 {"setp", set_predicate},
-                                 {"set", set_value},
-                                 {"selp", select}};
+  static const Decoders decoders = [] {
+    Decoders all = comparison_decoders();
+    all.insert({{"mov", move}, {"cvt", convert}});
+    return all;
+  }();
   return decoders;
 }
 

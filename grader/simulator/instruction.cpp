@@ -20,6 +20,22 @@ void read_clock(Warp& warp, const Op& op, Mask lanes) {
 
 }  // namespace
 
+std::optional<NumberType> NumberType::named(std::string_view name) {
+  static const std::map<std::string_view, Narrow> formats{{"f16", Narrow::f16},
+                                                          {"bf16", Narrow::bf16},
+                                                          {"tf32", Narrow::tf32},
+                                                          {"e4m3", Narrow::e4m3},
+                                                          {"e5m2", Narrow::e5m2}};
+  const bool is_pair = name.ends_with("x2");
+  if (is_pair) name.remove_suffix(2);
+  const unsigned count = is_pair ? 2 : 1;
+  if (const auto found = formats.find(name); found != formats.end())
+    return NumberType{kSingle, found->second, count};
+  const auto plain = Type::named(name);
+  if (!plain || (is_pair && plain != kSingle)) return std::nullopt;
+  return NumberType{*plain, std::nullopt, count};
+}
+
 Instruction::Instruction(const Statement& statement, int line, Scopes& scopes, Kernel& kernel)
     : statement_(&statement), line_(line), scopes_(&scopes), kernel_(&kernel) {
   std::string_view rest = statement.name;
@@ -64,8 +80,19 @@ Type Instruction::take_type() {
   refuse();
 }
 
+NumberType Instruction::take_number_type() {
+  for (auto modifier = modifiers_.begin(); modifier != modifiers_.end(); ++modifier) {
+    if (const auto type = NumberType::named(*modifier)) {
+      modifiers_.erase(modifier);
+      return *type;
+    }
+  }
+  refuse();
+}
+
 bool Instruction::has_real_type() const {
-  return !modifiers_.empty() && Type::named(modifiers_.back()).value_or(kWord).is_real();
+  const auto type = modifiers_.empty() ? std::nullopt : NumberType::named(modifiers_.back());
+  return type && type->plain.is_real();
 }
 
 const Operand& Instruction::operand(std::size_t index) const {

@@ -4,11 +4,25 @@
 #include <span>
 
 #include "simulator/block.h"
+#include "simulator/narrow_reals.h"
 #include "simulator/ptx.h"
 
 namespace clinic::simulator {
 
 class Scopes;
+
+/// A type of arithmetic, which may also be a narrow real, or a pair in one register.
+struct NumberType {
+  Type plain;  ///< What one value is worked on as: a float, if it is narrow.
+  std::optional<Narrow> narrow{};
+  unsigned count = 1;
+
+  /// The bits of one value.
+  [[nodiscard]] unsigned width() const { return narrow ? width_of(*narrow) : 8 * plain.bytes; }
+
+  /// From "bf16x2", "u32" and the like.
+  static std::optional<NumberType> named(std::string_view name);
+};
 
 /// One statement while it is decoded. Modifiers are taken from it one by one, and any that is left
 /// over makes it unsupported, so none is ignored by accident.
@@ -26,6 +40,7 @@ class Instruction {
   void ignore(std::initializer_list<std::string_view> prefixes);
   /// The first type that is left.
   Type take_type();
+  NumberType take_number_type();
   [[nodiscard]] bool has_real_type() const;
 
   [[nodiscard]] std::size_t operand_count() const { return statement_->operands.size(); }
@@ -66,10 +81,18 @@ class Instruction {
 using Decoders = std::map<std::string_view, void (*)(Instruction&)>;
 
 const Decoders& integer_decoders();
+/// These two are part of the integer decoders.
+const Decoders& bit_decoders();
+const Decoders& video_decoders();
 const Decoders& real_decoders();
+/// These are part of the conversion decoders.
+const Decoders& comparison_decoders();
 const Decoders& conversion_decoders();
 const Decoders& memory_decoders();
 const Decoders& cooperation_decoders();
+
+/// Decodes add, min or max on a pair of 16-bit integers.
+void decode_integer_pair(Instruction& instruction);
 
 /// Emits a call of malloc, free, printf or assert, and is false for any other name.
 /// @param places where in local memory the result and then the arguments lie

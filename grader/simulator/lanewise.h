@@ -2,6 +2,7 @@
 
 // Handlers made from a function of one lane's values. The function must capture nothing.
 
+#include <algorithm>
 #include <type_traits>
 
 #include "simulator/instruction.h"
@@ -9,6 +10,8 @@
 namespace clinic::simulator {
 
 using Bits = std::uint64_t;
+
+constexpr Bits ones(Bits count) { return count >= 64 ? ~Bits{0} : (Bits{1} << count) - 1; }
 
 template <class T>
 T value_of(Bits bits) {
@@ -59,6 +62,26 @@ Handler lanewise(Function) {
 
 inline Handler copying() {
   return lanewise<Bits>([](Bits a) { return a; });
+}
+
+/// Of `high, low, bits`: `high` above the lowest `bits` of `low`.
+inline Handler joining() {
+  return lanewise<Bits, Bits, Bits>(
+      [](Bits high, Bits low, Bits bits) { return (high << bits) | (low & ones(bits)); });
+}
+
+/// Of `value, least, most`.
+inline Handler limiting() {
+  using Signed = std::int64_t;
+  return lanewise<Signed, Signed, Signed>(
+      [](Signed value, Signed least, Signed most) { return std::clamp(value, least, most); });
+}
+
+/// Emits the nearest number to a signed 64-bit one that fits in so many bits.
+inline Register saturated(Instruction& instruction, Register value, unsigned bits, bool is_signed) {
+  const Bits most = ones(is_signed ? bits - 1 : bits);
+  return instruction.compute(
+      limiting(), {value, instruction.constant(is_signed ? ~most : 0), instruction.constant(most)});
 }
 
 /// Calls `choose` with a value of the C++ type for a PTX integer type of 16 bits or more.

@@ -1,103 +1,13 @@
 // Single instructions on seeded operands, against definitions that are written another way.
 
-#include <fmt/format.h>
 #include <gmock/gmock.h>
-#include <gtest/gtest.h>
 
-#include <cmath>
-#include <cstring>
-#include <random>
+#include <numeric>
 
-#include "simulator/lanewise.h"
-#include "simulator/program.h"
-#include "support/text.h"
+#include "testing/single_instruction.h"
 
-namespace clinic::simulator {
+namespace clinic::simulator::single_instruction {
 namespace {
-
-using std::int32_t;
-using std::int64_t;
-using std::uint32_t;
-
-constexpr unsigned kThreads = 1000;
-
-/// Each thread has the operands a, b and c, and leaves its result in d, all of 64 bits. A, B, C and
-/// D are their low halves.
-constexpr const char* kHarness = R"(.version 8.0
-.target sm_75
-.address_size 64
-.entry test(.param .u64 table) {
-  .reg .b64 a, b, c, d, row; .reg .b32 A, B, C, D, high; .reg .pred p, q;
-  ld.param.u64 row, [table];
-  mov.u32 A, %tid.x;
-  mad.wide.u32 row, A, 32, row;
-  ld.global.v2.u64 {a, b}, [row]; ld.global.u64 c, [row+16];
-  mov.b64 {A, high}, a; mov.b64 {B, high}, b; mov.b64 {C, high}, c;
-  CODE;
-  ret;
-})";
-
-struct Row {
-  Bits a, b, c, result;
-};
-
-/// Edges of every width, and small counts, are as likely as arbitrary bits.
-Bits draw_integer(std::mt19937_64& random) {
-  const Bits bits = random();
-  switch (random() % 4) {
-    case 0:
-      return bits % 70;
-    case 1:
-      return (Bits{1} << (bits % 64)) - (random() % 2);
-    case 2:
-      return -(Bits{1} << (bits % 64));
-    default:
-      return bits;
-  }
-}
-
-template <class T>
-Bits draw_real(std::mt19937_64& random) {
-  return bits_of(std::ldexp(std::uniform_real_distribution<T>(-1, 1)(random),
-                            static_cast<int>(random() % 40) - 4));
-}
-
-std::vector<Row> execute(const std::string& code, bool is_wide, std::vector<Row> rows) {
-  Memory memory;
-  Program program(
-      replace_all(kHarness, "CODE",
-                  code + (is_wide ? "; st.global.u64 [row+24], d" : "; st.global.u32 [row+24], D")),
-      memory);
-  const std::size_t bytes = rows.size() * sizeof(Row);
-  Address table = memory.allocate(bytes);
-  std::memcpy(memory.find(table, bytes), rows.data(), bytes);
-  const void* const argument = &table;
-  launch(program.kernel("test"), {.block = {static_cast<unsigned>(rows.size()), 1, 1}}, &argument,
-         memory, {}, nullptr);
-  std::memcpy(rows.data(), memory.find(table, bytes), bytes);
-  return rows;
-}
-
-template <class T, class Definition>
-void expect(const std::string& code, Definition definition) {
-  using Result = decltype(definition(T{}, T{}, T{}));
-  std::mt19937_64 random(7);
-  const auto draw = [&] {
-    if constexpr (std::is_floating_point_v<T>) return draw_real<T>(random);
-    return draw_integer(random);
-  };
-  std::vector<Row> rows(kThreads);
-  for (Row& row : rows) row = {draw(), draw(), draw(), 0};
-  for (const Row& row : execute(code, sizeof(Result) == 8, rows)) {
-    ASSERT_EQ(value_of<Result>(row.result),
-              definition(value_of<T>(row.a), value_of<T>(row.b), value_of<T>(row.c)))
-        << fmt::format("{} on {:#x}, {:#x}, {:#x}", code, row.a, row.b, row.c);
-  }
-}
-
-uint32_t on_words(const std::string& code, uint32_t a, uint32_t b = 0) {
-  return static_cast<uint32_t>(execute(code, false, {{a, b, 0, 0}}).front().result);
-}
 
 /// The word whose bit `i` is `bit(i)`.
 template <class Bit>
@@ -252,9 +162,62 @@ TEST(Semantics, OfRoundingAndOtherModifiers) {
   EXPECT_EQ(on_words("min.f32 D, 0.0, -0.0", 0), bits_of(-0.0F));
 }
 
+TEST(Semantics, OfSaturationAndShortProducts) {
+  const auto saturate = [](int64_t exact) {
+    return static_cast<int32_t>(std::clamp<int64_t>(exact, INT32_MIN, INT32_MAX));
+  };
+  expect<int32_t>("add.sat.s32 D, A, B", [&](int64_t a, auto b, auto) { return saturate(a + b); });
+  expect<int32_t>("sub.sat.s32 D, A, B", [&](int64_t a, auto b, auto) { return saturate(a - b); });
+  expect<int32_t>("mad.hi.sat.s32 D, A, B, C",
+                  [&](int64_t a, auto b, auto c) { return saturate(((a * b) >> 32) + c); });
+  expect<int32_t>("min.s32.relu D, A, B",
+                  [](auto a, auto b, auto) { return std::max(std::min(a, b), 0); });
+  expect<uint32_t>("mul24.hi.u32 D, A, B", [](Bits a, Bits b, Bits) {
+    return static_cast<uint32_t>((a % 0x1000000) * (b % 0x1000000) / 0x10000);
+  });
+  EXPECT_EQ(on_words("mul24.lo.s32 D, A, B", 0x12fffffe, 3), static_cast<uint32_t>(-6));
+  EXPECT_EQ(on_words("dp2a.lo.s32.u32 D, A, B, C", 0xffff0002, 0x0403ff05, 1000), 755U);
+  EXPECT_EQ(on_words("dp2a.hi.u32.s32 D, A, B, C", 0xffff0002, 0x01fd0000, 0), 65529U);
+  EXPECT_EQ(on_words("cvt.pack.sat.s16.s32 D, A, B", 70000, 0xfffffffe), 0x7ffffffeU);
+  EXPECT_EQ(on_words("cvt.pack.sat.u8.s32.b32 D, A, B, C", 300, 0xfffffffe, 0x1234), 0x1234ff00U);
+}
+
+TEST(Semantics, OfRarerOperationsOnBits) {
+  expect<uint32_t>("szext.clamp.s32 D, A, B", [](uint32_t a, uint32_t length, uint32_t) {
+    return bit_by_bit([&](uint32_t i) { return length > 0 && bit_of(a, std::min(i, length - 1)); });
+  });
+  expect<uint32_t>("prmt.b32.f4e D, A, B, C", [](uint32_t low, Bits high, uint32_t by) {
+    return static_cast<uint32_t>(((high << 32) | low) >> (by % 4 * 8));
+  });
+  expect<uint32_t>("prmt.b32.rc8 D, A, B, C", [](uint32_t a, uint32_t, uint32_t byte) {
+    return (a >> (byte % 4 * 8)) % 256 * 0x01010101;
+  });
+  EXPECT_EQ(on_words("szext.wrap.u32 D, A, 36", 0xff), 0xfU);
+  EXPECT_EQ(on_words("fns.b32 D, A, 2, 2", 0xaaaaaaaa), 5U);
+  EXPECT_EQ(on_words("fns.b32 D, A, 3, -2", 0xaaaaaaaa), 1U);
+  EXPECT_EQ(on_words("fns.b32 D, A, 3, -3", 0xaaaaaaaa), ~0U);
+  EXPECT_EQ(on_words("fns.b32 D, A, 2, 0", 0xaaaaaaaa), ~0U);
+}
+
+TEST(Semantics, OfExtremesClassesAndPairsOfFloats) {
+  expect<float>("max.abs.f32 D, A, B, C", [](float a, float b, float c) {
+    return std::max({std::abs(a), std::abs(b), std::abs(c)});
+  });
+  expect<float>("slct.f32.f32 D, A, B, C", [](auto a, auto b, auto c) { return c >= 0 ? a : b; });
+  expect<float>("mov.b64 a, {A, B}; mov.b64 b, {B, C}; fma.rn.f32x2 d, a, b, a",
+                [](float a, float b, float c) {
+                  return std::bit_cast<Bits>(std::array{std::fma(a, b, a), std::fma(b, c, b)});
+                });
+  EXPECT_TRUE(std::isnan(value_of<float>(on_words("min.NaN.f32 D, 1.0, 0f7FC00000", 0))));
+  EXPECT_EQ(on_words("min.xorsign.abs.f32 D, 2.0, -3.0", 0), bits_of(-2.0F));
+  EXPECT_EQ(on_words("testp.subnormal.f32 p, A; selp.u32 D, 1, 0, p", 5), 1U);
+  EXPECT_EQ(on_words("testp.finite.f32 p, A; selp.u32 D, 1, 0, p", 0x7f800000), 0U);
+}
+
 TEST(Semantics, AnythingUnknownIsNamedOnlyIfItIsReached) {
-  for (const char* code : {"add.sat.s32 D, A, B", "prmt.b32.rc8 D, A, B, C", "add.f16x2 D, A, B",
-                           "bar.sync 1, 32", "wmma.mma.sync D, A"}) {
+  for (const char* code :
+       {"add.odd.s32 D, A, B", "fma.rn.oob.f16x2 D, A, B, C", "cvt.rna.f32.f64 D, a",
+        "cvt.rs.f16x2.f32 D, A, B, C", "wmma.mma.sync D, A"}) {
     const std::string name = split(code, ' ').front();
     EXPECT_THAT([&] { on_words(code, 0); }, testing::ThrowsMessage<DeviceError>(testing::HasSubstr(
                                                 "does not support the instruction " + name)));
@@ -263,4 +226,4 @@ TEST(Semantics, AnythingUnknownIsNamedOnlyIfItIsReached) {
 }
 
 }  // namespace
-}  // namespace clinic::simulator
+}  // namespace clinic::simulator::single_instruction
