@@ -12,7 +12,7 @@ struct Args {
   const float* y;  ///< The signal that it is added to: `n` samples.
   float* out;      ///< The mix: `n` samples, each right to single precision.
   float a;         ///< The gain.
-  std::size_t n;   ///< Any length. It may be 0.
+  std::size_t n;   ///< From 0 to 45 million.
 };
 
 /// Launches the work on `stream`. It need not wait for it.

@@ -1,6 +1,6 @@
 title: Fill the GPU
 points: 10
-threshold: 50
+threshold: 60
 bottleneck: [idle_multiprocessors]
 hints:
   - A block runs on one multiprocessor from start to end. How many multiprocessors does your card

@@ -33,5 +33,6 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
   return {.problem = mix,
           .size = capacity.items(kBytes),
           .bytes_per_item = kBytes,
-          .operations_per_item = 2};
+          .operations_per_item = 2,
+          .largest = 45'000'000};
 }

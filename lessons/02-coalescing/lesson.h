@@ -13,7 +13,7 @@ struct Args {
   const float* quadrature;  ///< Their imaginary parts.
   float* power;             ///< `n` results, each right to single precision.
   float gain;               ///< The receiver's calibration.
-  std::size_t n;            ///< Any length. It may be 0.
+  std::size_t n;            ///< From 0 to 45 million.
 };
 
 /// Launches the work on `stream`. It need not wait for it.

@@ -1,6 +1,7 @@
 title: Coalescing
 points: 10
-threshold: 8
+threshold: 13
+share_of_cure: 0.75
 bottleneck: [uncoalesced_access]
 hints:
   - The 32 threads of a warp run each load together. At step 0, which addresses do threads 0, 1 and 2

@@ -34,5 +34,6 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
   return {.problem = detect_power,
           .size = capacity.items(kBytes),
           .bytes_per_item = kBytes,
-          .operations_per_item = 4};
+          .operations_per_item = 4,
+          .largest = 45'000'000};
 }

@@ -14,7 +14,7 @@ constexpr int kEchoes = 32;  ///< Echoes that are averaged.
 struct Args {
   const std::uint8_t* echoes;  ///< Echo `k` of bin `i` is `echoes[i * kEchoes + k]`.
   std::uint8_t* mean;          ///< `n` results, each exact.
-  std::size_t n;               ///< Any number of bins. It may be 0.
+  std::size_t n;               ///< From 0 to 2^24 bins.
 };
 
 /// Launches the work on `stream`. It need not wait for it.

@@ -1,6 +1,7 @@
 title: Wide loads
 points: 10
 threshold: 2.5
+credit_from: 1.1
 bottleneck: [narrow_access]
 hints:
   - Every byte that is fetched gets used. How many load instructions does a thread spend on its 32

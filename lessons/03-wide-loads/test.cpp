@@ -32,5 +32,9 @@ TEST_F(Extremes, EveryEchoIsAtFullScale) { average_between(gpu, 300, 255, 255); 
 
 Benchmark lesson_benchmark(const Capacity& capacity) {
   constexpr std::size_t kBytes = kEchoes + 1;
-  return {.problem = average_echoes, .size = capacity.items(kBytes), .bytes_per_item = kBytes};
+  return {.problem = average_echoes,
+          .size = capacity.items(kBytes),
+          .bytes_per_item = kBytes,
+          .largest = 1 << 24,
+          .in_cache = true};
 }

@@ -13,7 +13,7 @@ struct Args {
   const float* by_pulse;  ///< `pulses` rows of `bins` echoes.
   float* by_bin;          ///< `bins` rows of `pulses` echoes.
   unsigned pulses;        ///< From 0 to 32768.
-  unsigned bins;          ///< From 0 to 32768.
+  unsigned bins;          ///< From 0 to 32768, with at most 2^26 echoes in all.
 };
 
 /// Launches the work on `stream`. It need not wait for it.

@@ -1,6 +1,8 @@
 title: Shared tiles
 points: 10
 threshold: 2.5
+share_of_cure: 0.8
+credit_from: 1.1
 bottleneck: [uncoalesced_access]
 hints:
   - The loads are coalesced. Where do the 32 stores of one warp land? Could any choice of

@@ -36,9 +36,13 @@ INSTANTIATE_TEST_SUITE_P(Shapes, SharedTiles, testing::ValuesIn(shapes()));
 
 Benchmark lesson_benchmark(const Capacity& capacity) {
   // An item is 32 bins, so that rows start on cache lines, as a radar's do.
-  constexpr std::size_t kPulses = 6144;
-  constexpr std::size_t kBytes = 32 * kPulses * 2 * sizeof(float);
-  return {.problem = [](Gpu& gpu, std::size_t size) { turn_corner(gpu, kPulses, 32 * size); },
-          .size = capacity.items(kBytes),
-          .bytes_per_item = kBytes};
+  // The matrix is about square. Its rows are an odd number of lines, which spreads them over L2.
+  const auto side = static_cast<std::size_t>(std::sqrt(capacity.items(2 * sizeof(float))));
+  const std::size_t pulses = 32 * ((side / 32) | 1);
+  const std::size_t bytes = 32 * pulses * 2 * sizeof(float);
+  return {.problem = [pulses](Gpu& gpu, std::size_t size) { turn_corner(gpu, pulses, 32 * size); },
+          .size = capacity.items(bytes),
+          .bytes_per_item = static_cast<double>(bytes),
+          .largest = std::min<std::size_t>((1 << 26) / pulses, 32768) / 32,
+          .in_cache = true};
 }

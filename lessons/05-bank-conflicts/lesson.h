@@ -13,7 +13,7 @@ constexpr int kChannels = 32;  ///< Microphones in the array.
 struct Args {
   const float* frames;  ///< `n` frames of `kChannels` samples.
   float* tracks;        ///< `kChannels` tracks of `n` samples.
-  std::size_t n;        ///< Any number of frames. It may be 0.
+  std::size_t n;        ///< From 0 to 2^21 frames.
 };
 
 /// Launches the work on `stream`. It need not wait for it.

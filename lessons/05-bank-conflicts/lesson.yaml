@@ -1,6 +1,7 @@
 title: Bank conflicts
 points: 10
-threshold: 1.4
+threshold: 2
+credit_from: 1.1
 bottleneck: [bank_conflicts]
 hints:
   - Word w of shared memory lies in bank w % 32. In which banks are tile[0][c], tile[1][c] and

@@ -28,5 +28,7 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
   constexpr std::size_t kBytes = sizeof(float) * 2 * 32 * kChannels;
   return {.problem = [](Gpu& gpu, std::size_t size) { deinterleave(gpu, 32 * size); },
           .size = capacity.items(kBytes),
-          .bytes_per_item = kBytes};
+          .bytes_per_item = kBytes,
+          .largest = (1 << 21) / 32,
+          .in_cache = true};
 }

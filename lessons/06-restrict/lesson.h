@@ -15,7 +15,7 @@ struct Args {
   const float* samples;       ///< `n` samples, from -1 to 1.
   const float* coefficients;  ///< `kTerms` of them, highest power first.
   float* bent;                ///< `n` results, as accurate as single precision makes them.
-  std::size_t n;              ///< Any length. It may be 0.
+  std::size_t n;              ///< From 0 to 2^26.
 };
 
 /// Launches the work on `stream`. It need not wait for it.

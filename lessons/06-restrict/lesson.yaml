@@ -1,6 +1,8 @@
 title: Aliasing and restrict
 points: 10
-threshold: 2
+threshold: 3.2
+share_of_cure: 0.85
+credit_from: 1.1
 bottleneck: [redundant_access]
 hints:
   - Suppose that a caller passed the same array as samples and as bent. What would the loop have to

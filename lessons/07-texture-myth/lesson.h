@@ -13,7 +13,7 @@ constexpr int kLags = 16;  ///< How far ahead each sample is compared.
 struct Args {
   const float* samples;  ///< `n + kLags` samples.
   float* change;         ///< `n` results, each right to single precision.
-  std::size_t n;         ///< From 0 to 100 million.
+  std::size_t n;         ///< From 0 to 2^26.
 };
 
 /// Launches the work on `stream`. It need not wait for it.

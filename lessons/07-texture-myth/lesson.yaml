@@ -1,6 +1,8 @@
 title: The texture myth
 points: 10
-threshold: 1.5
+threshold: 2.05
+share_of_cure: 0.82
+credit_from: 1.1
 bottleneck: [texture_fetches]
 hints:
   - A texture can filter, clamp and convert. Which of these does this kernel ask of it?

@@ -41,5 +41,7 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
           .size = capacity.items(kBytes),
           .bytes_per_item = kBytes,
           .operations_per_item = (2 * kLags) - 1,
-          .arithmetic = {"fp32", (2 * kLags) - 1}};
+          .arithmetic = {"fp32", (2 * kLags) - 1},
+          .largest = 1 << 26,
+          .in_cache = true};
 }

@@ -15,7 +15,7 @@ struct Args {
   const uchar4* codes;  ///< `n` samples of each of the four callers.
   const float* levels;  ///< `kCodes` levels. They follow no formula, and change from call to call.
   float* mixed;         ///< `n` results, as accurate as single precision makes them.
-  std::size_t n;        ///< Any length. It may be 0.
+  std::size_t n;        ///< From 0 to 2^26.
 };
 
 /// Launches the work on `stream`. It need not wait for it.

@@ -39,5 +39,6 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
   return {.problem = mix_callers,
           .size = capacity.items(kBytes),
           .bytes_per_item = kBytes,
-          .operations_per_item = 3};
+          .operations_per_item = 3,
+          .largest = 1 << 26};
 }

@@ -19,9 +19,9 @@ constexpr int kSweeps = 32;     ///< Time steps.
 struct Args {
   const float* water;  ///< At the start, `s[l]` of column `c` is `water[l * n + c]`, from 0 to 1.
   float* depth;        ///< `n` results, as accurate as single precision makes them.
-  float rate;          ///< From 0 to 0.25.
+  float rate;          ///< From 0.05 to 0.25.
   int layers;          ///< From 1 to `kMaxLayers`. The timed problem has them all.
-  std::size_t n;       ///< Any number of columns. It may be 0.
+  std::size_t n;       ///< From 0 to 3 million columns.
 };
 
 /// Launches the work on `stream`. It need not wait for it.

@@ -54,8 +54,9 @@ TEST_P(LocalArrays, MatchesReference) { segregate(gpu, GetParam(), gpu.draw(2, k
 INSTANTIATE_TEST_SUITE_P(Sizes, LocalArrays, testing::ValuesIn(edge_sizes(100'000)));
 
 using Layers = LessonTest;
-TEST_F(Layers, One) { segregate(gpu, 300, 1); }
-TEST_F(Layers, AllButOne) { segregate(gpu, 300, kMaxLayers - 1); }
+TEST_F(Layers, EveryCount) {
+  for (int layers = 1; layers < kMaxLayers; ++layers) segregate(gpu, 33, layers);
+}
 TEST_F(Layers, All) { segregate(gpu, 300, kMaxLayers); }
 
 }  // namespace
@@ -67,5 +68,6 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
           .size = std::min(capacity.items(kBytes), capacity.multiprocessors * 16384),
           .bytes_per_item = kBytes,
           .operations_per_item = (5 * kExchanges) + (2 * kMaxLayers),
-          .arithmetic = {"fp32", (3 * kExchanges) + kMaxLayers}};
+          .arithmetic = {"fp32", (3 * kExchanges) + kMaxLayers},
+          .largest = 3'000'000};
 }

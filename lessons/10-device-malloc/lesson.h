@@ -15,11 +15,11 @@ constexpr int kMaxLayers = 16;  ///< The most layers that a column has.
 ///
 /// The buffers are in device memory, are 256-byte aligned and do not overlap.
 struct Args {
-  const float* pressures;  ///< `old[l]` is `pressures[l * n + c]`, for `layers` layers. Positive.
+  const float* pressures;  ///< `old[l]` is `pressures[l * n + c]`, for `layers`. From 100 to 400.
   const float* couplings;  ///< `t[l]` is `couplings[l * n + c]`, for `layers - 1`. From 0 to 2.
   float* peak;             ///< `n` results, as accurate as single precision makes them.
   int layers;              ///< From 1 to `kMaxLayers`. The timed problem has them all.
-  std::size_t n;           ///< Any number of columns. It may be 0.
+  std::size_t n;           ///< From 0 to 200,000 columns.
 };
 
 /// Launches the work on `stream`. It need not wait for it.

@@ -1,6 +1,7 @@
 title: Malloc in a kernel
 points: 10
-threshold: 50
+threshold: 200
+credit_from: 10
 heap_bytes: 134217728
 bottleneck: [device_malloc]
 hints:

@@ -54,7 +54,9 @@ TEST_P(DeviceMalloc, MatchesReference) { step_pressures(gpu, GetParam(), gpu.dra
 INSTANTIATE_TEST_SUITE_P(Sizes, DeviceMalloc, testing::ValuesIn(edge_sizes(100'000)));
 
 using Layers = LessonTest;
-TEST_F(Layers, One) { step_pressures(gpu, 300, 1); }
+TEST_F(Layers, EveryCount) {
+  for (int layers = 1; layers < kMaxLayers; ++layers) step_pressures(gpu, 33, layers);
+}
 TEST_F(Layers, All) { step_pressures(gpu, 300, kMaxLayers); }
 
 }  // namespace
@@ -65,5 +67,6 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
   return {.problem = [](Gpu& gpu, std::size_t n) { step_pressures(gpu, n, kMaxLayers); },
           .size = (capacity.multiprocessors * 1024) - 1,
           .bytes_per_item = kBytes,
-          .operations_per_item = 10 * kMaxLayers};
+          .operations_per_item = 10 * kMaxLayers,
+          .largest = 200'000};
 }

@@ -18,7 +18,7 @@ constexpr int kResonators = 24;   ///< Resonators in the bank.
 struct Args {
   const char2* samples;       ///< Sample `k` of burst `b` is `samples[k * n + b]`.
   float* loudest;             ///< `n` results, as accurate as single precision makes them.
-  std::size_t n;              ///< Any number of bursts. It may be 0.
+  std::size_t n;              ///< From 0 to 2 million bursts.
   float2 poles[kResonators];  ///< In no order, and just inside the unit circle.
 };
 

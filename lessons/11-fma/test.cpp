@@ -64,5 +64,6 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
           .size = std::min(capacity.items(kBytes), capacity.multiprocessors * 8192),
           .bytes_per_item = kBytes,
           .operations_per_item = kResonators * ((kBurstLength * 8) + 3),
-          .arithmetic = {"fp32", kResonators * ((kBurstLength * 4) + 2)}};
+          .arithmetic = {"fp32", kResonators * ((kBurstLength * 4) + 2)},
+          .largest = 2'000'000};
 }

@@ -53,5 +53,6 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
           .size = (capacity.multiprocessors * kThreads * 96) - 1,
           .bytes_per_item = sizeof(float2) + sizeof(float),
           .operations_per_item = 4 * kSteps,
-          .arithmetic = {"fp32", 2 * kSteps}};
+          .arithmetic = {"fp32", 2 * kSteps},
+          .largest = 3'000'000};
 }

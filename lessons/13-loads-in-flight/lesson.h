@@ -15,7 +15,7 @@ struct Args {
   float* calibrated;  ///< `n` results, each right to single precision.
   float gain;         ///< The geophone's sensitivity.
   float offset;       ///< Its reading at rest, negated.
-  std::size_t n;      ///< Any length. It may be 0.
+  std::size_t n;      ///< From 0 to 2^26.
 };
 
 /// Launches the work on `stream`. It need not wait for it.

@@ -1,6 +1,7 @@
 title: Loads in flight
 points: 10
 threshold: 2
+credit_from: 1.1
 rules: {blocks_per_multiprocessor: 1, threads_per_block: 256}
 bottleneck: [memory_latency]
 hints:

@@ -33,5 +33,7 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
   return {.problem = calibrate,
           .size = capacity.items(kBytes),
           .bytes_per_item = kBytes,
-          .operations_per_item = 2};
+          .operations_per_item = 2,
+          .largest = 1 << 26,
+          .in_cache = true};
 }

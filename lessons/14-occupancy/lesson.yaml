@@ -1,6 +1,7 @@
 title: Occupancy
 points: 10
-threshold: 1.8
+threshold: 1.5
+credit_from: 1.1
 bottleneck: [low_occupancy]
 hints:
   - How much shared memory does one block reserve, how much of it does a frame of 512 symbols use,

@@ -39,7 +39,19 @@ INSTANTIATE_TEST_SUITE_P(Sizes, Occupancy, testing::ValuesIn(edge_sizes(5000)));
 using Frames = LessonTest;
 TEST_F(Frames, Shortest) { deinterleave(gpu, 70'001, 4); }
 TEST_F(Frames, AsTimed) { deinterleave(gpu, 9, 512); }
-TEST_F(Frames, Longest) { deinterleave(gpu, 2, kLongestFrame); }
+
+/// A kernel may choose its array by the length, so these lie on both sides of each usual size.
+std::vector<std::size_t> lengths() {
+  std::vector<std::size_t> all{kLongestFrame - 4, kLongestFrame};
+  for (std::size_t power = 64; power < kLongestFrame; power *= 2) {
+    all.insert(all.end(), {power, power + 4, (3 * power / 4) + 4});
+  }
+  return all;
+}
+
+using Lengths = SizedLessonTest<>;
+TEST_P(Lengths, MatchesReference) { deinterleave(gpu, 2, GetParam()); }
+INSTANTIATE_TEST_SUITE_P(Symbols, Lengths, testing::ValuesIn(lengths()));
 
 }  // namespace
 
@@ -48,5 +60,7 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
   constexpr std::size_t kBytes = 2 * kLength * sizeof(float);
   return {.problem = [](Gpu& gpu, std::size_t frames) { deinterleave(gpu, frames, kLength); },
           .size = capacity.items(kBytes),
-          .bytes_per_item = kBytes};
+          .bytes_per_item = kBytes,
+          .largest = (1 << 26) / kLength,
+          .in_cache = true};
 }

@@ -14,9 +14,9 @@ constexpr int kTones = 32;  ///< Oscillators in the bank.
 /// The buffer is in device memory, and is 256-byte aligned.
 struct Args {
   std::uint32_t* signal;        ///< `n` results, each exact.
-  std::size_t n;                ///< Any length. It may be 0.
+  std::size_t n;                ///< From 0 to 2^25.
   std::uint64_t start;          ///< Below 2^37, so that no product overflows 64 bits.
-  std::uint64_t period;         ///< A power of two, from 2^16 to 2^26.
+  std::uint64_t period;         ///< A power of two, from 2^16 to 2^26, which is timed.
   std::uint32_t steps[kTones];  ///< Each below `period`.
 };
 

@@ -7,12 +7,12 @@ namespace {
 
 using namespace clinic;
 
-void generate(Gpu& gpu, std::size_t n) {
+constexpr int kFewestPeriodBits = 16;
+constexpr int kMostPeriodBits = 26;
+
+void generate_from(Gpu& gpu, std::size_t n, std::uint64_t start, int period_bits) {
   const auto signal = gpu.output<std::uint32_t>("signal", n);
-  // Every signal runs across a multiple of 2^32, where a time in 32 bits wraps round.
-  const std::uint64_t start =
-      (gpu.draw<std::uint64_t>(1, 30) << 32) - gpu.draw<std::uint64_t>(0, n);
-  Args args{signal, n, start, std::uint64_t{1} << gpu.draw(16, 26), {}};
+  Args args{signal, n, start, std::uint64_t{1} << period_bits, {}};
   for (std::uint32_t& step : args.steps)
     step = gpu.draw<std::uint32_t>(1, static_cast<std::uint32_t>(args.period - 1));
 
@@ -39,16 +39,36 @@ void generate(Gpu& gpu, std::size_t n) {
       << "with a period of " << args.period;
 }
 
+/// The signal runs across a multiple of 2^32, where a time in 32 bits wraps round.
+void generate(Gpu& gpu, std::size_t n, int period_bits) {
+  const std::uint64_t wrap = gpu.draw<std::uint64_t>(1, 31) << 32;
+  generate_from(gpu, n, wrap - gpu.draw<std::uint64_t>(0, n), period_bits);
+}
+
 using IntegerMath = SizedLessonTest<>;
-TEST_P(IntegerMath, MatchesReference) { generate(gpu, GetParam()); }
+TEST_P(IntegerMath, MatchesReference) {
+  generate(gpu, GetParam(), gpu.draw(kFewestPeriodBits, kMostPeriodBits));
+}
 INSTANTIATE_TEST_SUITE_P(Sizes, IntegerMath, testing::ValuesIn(edge_sizes()));
+
+using Extremes = LessonTest;
+TEST_F(Extremes, EveryPeriod) {
+  for (int bits = kFewestPeriodBits; bits <= kMostPeriodBits; ++bits) generate(gpu, 100, bits);
+}
+TEST_F(Extremes, EarliestStart) { generate_from(gpu, 300, 0, kMostPeriodBits); }
+TEST_F(Extremes, LatestStart) {
+  generate_from(gpu, 300, (std::uint64_t{1} << 37) - 1, kMostPeriodBits);
+}
+TEST_F(Extremes, SeveralPeriodsLong) { generate(gpu, 600'001, kFewestPeriodBits); }
 
 }  // namespace
 
 Benchmark lesson_benchmark(const Capacity& capacity) {
   constexpr std::size_t kBytes = sizeof(std::uint32_t);
-  return {.problem = generate,
+  // The period is longer than the signal, so no sample can be copied from an earlier one.
+  return {.problem = [](Gpu& gpu, std::size_t n) { generate(gpu, n, kMostPeriodBits); },
           .size = std::min(capacity.items(kBytes), capacity.multiprocessors * 262144),
           .bytes_per_item = kBytes,
-          .arithmetic = {"int32", kTones}};
+          .arithmetic = {"int32", kTones},
+          .largest = 1 << 25};
 }

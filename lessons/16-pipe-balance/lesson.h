@@ -21,7 +21,7 @@ struct Args {
   const Chips* symbols;  ///< `n` symbols.
   const Chips* codes;    ///< `kCodes` codes, with weights of any size and sign.
   int* best;             ///< `n` results, each exact.
-  std::size_t n;         ///< Any number. It may be 0.
+  std::size_t n;         ///< From 0 to 8 million.
 };
 
 /// Launches the work on `stream`. It need not wait for it.

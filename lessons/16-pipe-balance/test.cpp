@@ -8,9 +8,9 @@ namespace {
 
 using namespace clinic;
 
-void search_between(Gpu& gpu, std::size_t n, std::int8_t lowest_sample,
+void search_between(Gpu& gpu, std::size_t n, std::int8_t lowest_sample, std::int8_t highest_sample,
                     std::int8_t highest_weight) {
-  const auto symbols = gpu.input("symbols", uniform<std::int8_t>(n * kChips, lowest_sample, 127));
+  const auto symbols = gpu.input("symbols", uniform(n * kChips, lowest_sample, highest_sample));
   const auto codes =
       gpu.input("codes", uniform<std::int8_t>(std::size_t{kCodes} * kChips, -128, highest_weight));
   const auto best = gpu.output<int>("best", n);
@@ -34,14 +34,15 @@ void search_between(Gpu& gpu, std::size_t n, std::int8_t lowest_sample,
               }));
 }
 
-void search(Gpu& gpu, std::size_t n) { search_between(gpu, n, -128, 127); }
+void search(Gpu& gpu, std::size_t n) { search_between(gpu, n, -128, 127, 127); }
 
 using PipeBalance = SizedLessonTest<>;
 TEST_P(PipeBalance, MatchesReference) { search(gpu, GetParam()); }
 INSTANTIATE_TEST_SUITE_P(Sizes, PipeBalance, testing::ValuesIn(edge_sizes(300'000)));
 
 using Extremes = LessonTest;
-TEST_F(Extremes, EveryCorrelationIsNegative) { search_between(gpu, 1000, 100, -100); }
+TEST_F(Extremes, EveryCorrelationIsNegative) { search_between(gpu, 1000, 100, 127, -100); }
+TEST_F(Extremes, LargestCorrelation) { search_between(gpu, 100, -128, -128, -128); }
 
 }  // namespace
 
@@ -50,5 +51,6 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
   return {.problem = search,
           .size = std::min(capacity.items(kBytes), capacity.multiprocessors * 32768),
           .bytes_per_item = kBytes,
-          .arithmetic = {"dp4a", kCodes * kChips / 4.0}};
+          .arithmetic = {"dp4a", kCodes * kChips / 4.0},
+          .largest = 8'000'000};
 }

@@ -17,7 +17,7 @@ constexpr int kStages = 24;        ///< One-pole filters in the cascade.
 struct Args {
   const float* samples;  ///< Sample `k` of trace `t` is `samples[k * n + t]`, from 0 to 1.
   float* heights;        ///< `n` results, as accurate as single precision makes them.
-  std::size_t n;         ///< Any number of traces. It may be 0.
+  std::size_t n;         ///< From 0 to 2^20 traces.
 };
 
 /// Launches the work on `stream`. It need not wait for it.

@@ -1,6 +1,8 @@
 title: Double literals
 points: 10
-threshold: 6
+threshold: 8
+share_of_cure: 0.85
+credit_from: 4
 bottleneck: [double_precision]
 hints:
   - Every variable in this kernel is a float. What is the type of each operand of its two

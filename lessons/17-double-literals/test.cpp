@@ -53,5 +53,6 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
           .size = capacity.items(kBytes),
           .bytes_per_item = kBytes,
           .operations_per_item = 2 * kUpdates,
-          .arithmetic = {"fp32", kUpdates}};
+          .arithmetic = {"fp32", kUpdates},
+          .largest = (1 << 20) / 32};
 }

@@ -14,7 +14,7 @@ struct Args {
   const float* phases;        ///< `n` phases, from 0.3 to 2.8 radians.
   const float* brightnesses;  ///< `n` brightnesses, from 0.9 to 1.
   float* sound;               ///< `n` results. Harmonic `h` may err by `h` in 500,000 of its size.
-  std::size_t n;              ///< Any number. It may be 0.
+  std::size_t n;              ///< From 0 to 16 million.
   float amplitudes[kHarmonics];  ///< From -1 to 1.
 };
 

@@ -50,5 +50,6 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
           .size = std::min(capacity.items(kBytes), capacity.multiprocessors * 65536),
           .bytes_per_item = kBytes,
           .operations_per_item = 4 * kHarmonics,
-          .arithmetic = {"fp32", 2 * (kHarmonics - 1)}};
+          .arithmetic = {"fp32", 2 * (kHarmonics - 1)},
+          .largest = 16'000'000};
 }

@@ -19,9 +19,9 @@ constexpr int kSteps = 256;  ///< Time steps.
 /// The buffers are in device memory, are 256-byte aligned and do not overlap.
 struct Args {
   const float* before;  ///< `kSpecies * cells` concentrations, from 0.05 to 1.
-  const float* rates;   ///< As many rates, from 0.001 to 0.01.
+  const float* rates;   ///< As many rates, from 0.001 to 0.2.
   float* after;         ///< As many results, as accurate as single precision makes them.
-  std::size_t cells;    ///< Any number. It may be 0.
+  std::size_t cells;    ///< From 0 to 4 million.
 };
 
 /// Launches the work on `stream`. It need not wait for it.

@@ -1,6 +1,6 @@
 title: Divergence
 points: 10
-threshold: 2
+threshold: 2.6
 bottleneck: [divergence]
 hints:
   - Which cases of the switch do the 32 lanes of one warp take? While the warp runs one case, what

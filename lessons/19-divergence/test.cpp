@@ -32,9 +32,9 @@ void expect_cells(const Input<float>& before, const Input<float>& rates, std::si
   }
 }
 
-void react(Gpu& gpu, std::size_t cells) {
+void react_up_to(Gpu& gpu, std::size_t cells, float fastest) {
   const auto before = gpu.input("before", uniform<float>(kSpecies * cells, 0.05F, 1));
-  const auto rates = gpu.input("rates", uniform<float>(kSpecies * cells, 0.001F, 0.01F));
+  const auto rates = gpu.input("rates", uniform<float>(kSpecies * cells, 0.001F, fastest));
   const auto after = gpu.output<float>("after", kSpecies * cells);
 
   gpu.solve(Args{before, rates, after, cells});
@@ -45,9 +45,16 @@ void react(Gpu& gpu, std::size_t cells) {
               }));
 }
 
+// At such rates the steps are far from the continuous laws, whose solutions have closed forms.
+void react(Gpu& gpu, std::size_t cells) { react_up_to(gpu, cells, 0.2F); }
+
 using Divergence = SizedLessonTest<>;
 TEST_P(Divergence, MatchesReference) { react(gpu, GetParam()); }
 INSTANTIATE_TEST_SUITE_P(Sizes, Divergence, testing::ValuesIn(edge_sizes(100'000)));
+
+// Fast reactions settle, and so forget a mistake in the first steps.
+using Rates = LessonTest;
+TEST_F(Rates, AllSlow) { react_up_to(gpu, 300, 0.01F); }
 
 }  // namespace
 
@@ -57,5 +64,6 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
           .size = std::min(capacity.items(kBytes), capacity.multiprocessors * 16384),
           .bytes_per_item = kBytes,
           .operations_per_item = 15 * kSteps,
-          .arithmetic = {"fp32", 7 * kSteps}};
+          .arithmetic = {"fp32", 7 * kSteps},
+          .largest = 4'000'000};
 }

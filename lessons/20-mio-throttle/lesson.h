@@ -13,7 +13,7 @@ constexpr int kTaps = 128;  ///< The filter's length.
 struct Args {
   const float* samples;  ///< `n + kTaps` samples, from -1 to 1. The last is spare.
   float* filtered;       ///< `n` results, as accurate as single precision makes them.
-  std::size_t n;         ///< Any length. It may be 0.
+  std::size_t n;         ///< From 0 to 2^26.
   float taps[kTaps];     ///< They have no symmetry.
 };
 

@@ -1,6 +1,7 @@
 title: MIO throttle
 points: 10
-threshold: 1.8
+threshold: 2
+credit_from: 1.1
 bottleneck: [shared_memory_throughput]
 hints:
   - There are no bank conflicts. How many shared loads does the inner loop make for each

@@ -50,5 +50,7 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
           .size = std::min(capacity.items(kBytes), capacity.multiprocessors * 262144),
           .bytes_per_item = kBytes,
           .operations_per_item = 2 * kTaps,
-          .arithmetic = {"fp32", kTaps}};
+          .arithmetic = {"fp32", kTaps},
+          .largest = 1 << 26,
+          .in_cache = true};
 }

@@ -11,7 +11,7 @@
 struct Args {
   const int* samples;  ///< `n` samples, which use the whole range of an `int`.
   long long* total;    ///< One result. It holds rubbish at first, and must be 0 when `n` is.
-  std::size_t n;       ///< Any length. It may be 0.
+  std::size_t n;       ///< From 0 to 2^26.
 };
 
 /// Launches the work on `stream`. It need not wait for it.

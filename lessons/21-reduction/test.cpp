@@ -37,5 +37,6 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
   return {.problem = sum_samples,
           .size = capacity.items(2 * sizeof(int)),
           .bytes_per_item = sizeof(int),
-          .operations_per_item = 0};
+          .operations_per_item = 0,
+          .largest = 1 << 26};
 }

@@ -18,7 +18,7 @@ struct alignas(8) Match {
 struct Args {
   const unsigned* misfits;  ///< `n` misfits, each below `UINT_MAX`.
   Match* best;              ///< It holds rubbish at first. Both members are `UINT_MAX` if `n` is 0.
-  std::size_t n;            ///< From 0 to 2^31.
+  std::size_t n;            ///< From 0 to 2^26.
 };
 
 /// Launches the work on `stream`. It need not wait for it.

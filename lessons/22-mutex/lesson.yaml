@@ -1,6 +1,7 @@
 title: The mutex
 points: 10
-threshold: 10
+threshold: 100
+credit_from: 2
 bottleneck: [lock_contention]
 hints:
   - How many blocks are resident at once, and how many of them can hold the lock? How many trips to

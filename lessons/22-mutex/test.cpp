@@ -16,8 +16,8 @@ struct Lowest {
   void operator+=(const Lowest& later) { *this = *this + later; }
 };
 
-void find_between(Gpu& gpu, std::size_t n, unsigned low, unsigned high) {
-  const auto misfits = gpu.input("misfits", uniform<unsigned>(n, low, high));
+void find_among(Gpu& gpu, const Input<unsigned>& misfits) {
+  const std::size_t n = misfits.size();
   const auto best = gpu.output<unsigned>("best (index, misfit)", 2);
 
   gpu.solve(Args{misfits, best.as<Match>(), n});
@@ -31,11 +31,27 @@ void find_between(Gpu& gpu, std::size_t n, unsigned low, unsigned high) {
               }));
 }
 
+void find_between(Gpu& gpu, std::size_t n, unsigned low, unsigned high) {
+  find_among(gpu, gpu.input("misfits", uniform<unsigned>(n, low, high)));
+}
+
 void find_best(Gpu& gpu, std::size_t n) { find_between(gpu, n, 1000, UINT_MAX - 1); }
 
 using Mutex = SizedLessonTest<>;
 TEST_P(Mutex, MatchesReference) { find_best(gpu, GetParam()); }
 INSTANTIATE_TEST_SUITE_P(Sizes, Mutex, testing::ValuesIn(edge_sizes()));
+
+// With random misfits, a kernel that skips a few candidates is nearly always right. Here the only
+// perfect fit is at the end of a block or of the array, or at the start.
+using Places = SizedLessonTest<>;
+constexpr std::size_t kCandidates = 16'999;
+TEST_P(Places, FindsThePerfectFit) {
+  std::vector<unsigned> misfits(kCandidates, 1);
+  misfits[GetParam()] = 0;
+  find_among(gpu, gpu.input("misfits", misfits));
+}
+INSTANTIATE_TEST_SUITE_P(Best, Places,
+                         testing::Values(0, 255, 8191, 8192, 16'383, 16'384, kCandidates - 1));
 
 using Ties = LessonTest;
 TEST_F(Ties, AllEqual) { find_between(gpu, 50'001, 7, 7); }
@@ -48,5 +64,6 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
   // Half the usual size, because the starter is so slow.
   return {.problem = find_best,
           .size = capacity.items(2 * sizeof(unsigned)),
-          .bytes_per_item = sizeof(unsigned)};
+          .bytes_per_item = sizeof(unsigned),
+          .largest = 1 << 26};
 }

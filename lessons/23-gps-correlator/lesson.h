@@ -46,7 +46,7 @@ struct Args {
   const std::int8_t* codes;     ///< `kChips` for each satellite, each 1 or -1.
   const Channel* channels;      ///< `kChannels` for each interval.
   Sums* sums;                   ///< As many as there are channels, in the same order.
-  unsigned intervals;           ///< From 0 to 100,000.
+  unsigned intervals;           ///< From 0 to 4096.
 };
 
 /// Launches the work on `stream`. It need not wait for it.

@@ -209,5 +209,6 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
   return {.problem = correlate_noise,
           .size = std::min(capacity.items(kBytes), capacity.multiprocessors * 16),
           .bytes_per_item = kBytes,
-          .arithmetic = {"dp4a", kChannels * kIntervalLength}};
+          .arithmetic = {"dp4a", kChannels * kIntervalLength},
+          .largest = 4096};
 }

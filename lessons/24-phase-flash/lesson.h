@@ -36,7 +36,7 @@ struct Args {
   const double* feeds;  ///< Component `i` of cell `c` is `feeds[i * n + c]`. A cell's add up to 1.
   const double* pressures;  ///< `n` pressures, from 60 to 200 bar.
   Split* splits;            ///< `n` results, each amount right to 1e-8.
-  std::size_t n;            ///< Any number of cells. It may be 0.
+  std::size_t n;            ///< From 0 to 32,768 cells.
   Fluid fluid;              ///< The same for every cell.
 };
 

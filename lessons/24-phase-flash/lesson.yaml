@@ -1,6 +1,7 @@
 title: Capstone, the phase flash
 points: 20
-threshold: 50
+threshold: 100
+credit_from: 2
 heap_bytes: 134217728
 bottleneck: [device_malloc]
 hints:

@@ -285,5 +285,6 @@ Benchmark lesson_benchmark(const Capacity& /*capacity*/) {
   return {.problem = [](Gpu& gpu, std::size_t n) { flash_at(gpu, n, 360); },
           .size = 32'384,
           .bytes_per_item = ((kComponents + 1) * sizeof(double)) + sizeof(Split),
-          .arithmetic = {"fp64", 8700}};
+          .arithmetic = {"fp64", 8700},
+          .largest = 32'768};
 }

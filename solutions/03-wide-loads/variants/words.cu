@@ -1,4 +1,4 @@
-// Four bytes at a time, which may already be enough to leave DRAM as the limit.
+// Four bytes at a time, which is most of the cure.
 // expect: passed
 #include "lesson.h"
 

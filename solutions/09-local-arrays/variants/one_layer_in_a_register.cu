@@ -1,0 +1,33 @@
+// Carries the current layer in a register. Each exchange still loads and stores local memory.
+// expect: too_slow
+#include "lesson.h"
+
+constexpr int kThreads = 256;
+
+__global__ void segregate(Args args) {
+  const std::size_t column = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (column >= args.n) return;
+
+  float s[kMaxLayers];
+  for (int l = 0; l < args.layers; ++l) s[l] = args.water[l * args.n + column];
+
+  for (int sweep = 0; sweep < kSweeps; ++sweep) {
+    float upper = s[0];
+    for (int l = 0; l + 1 < args.layers; ++l) {
+      const float flow = args.rate * upper * (1 - s[l + 1]);
+      s[l] = upper - flow;
+      upper = s[l + 1] + flow;
+    }
+    s[args.layers - 1] = upper;
+  }
+
+  float depth = 0;
+  for (int l = 0; l < args.layers; ++l) depth += (l + 1) * s[l];
+  args.depth[column] = depth;
+}
+
+void solve(const Args& args, cudaStream_t stream) {
+  if (args.n == 0) return;
+  const unsigned blocks = (args.n + kThreads - 1) / kThreads;
+  segregate<<<blocks, kThreads, 0, stream>>>(args);
+}

@@ -1,0 +1,21 @@
+// Fills the multiprocessor with threads, and leaves it with as few frames in flight as before.
+// expect: too_slow
+#include "lesson.h"
+
+constexpr int kThreads = 512;
+
+// A block sorts one frame in shared memory, so that global memory is read and written in order.
+__global__ void deinterleave(Args args) {
+  __shared__ float frame[kLongestFrame];
+  const std::size_t start = std::size_t{blockIdx.x} * args.length;
+
+  for (int k = threadIdx.x; k < args.length; k += kThreads) frame[k] = args.received[start + k];
+  __syncthreads();
+  for (int k = threadIdx.x; k < args.length; k += kThreads)
+    args.sorted[start + k] = frame[args.order[k]];
+}
+
+void solve(const Args& args, cudaStream_t stream) {
+  if (args.frames == 0) return;
+  deinterleave<<<args.frames, kThreads, 0, stream>>>(args);
+}
