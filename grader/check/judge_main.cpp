@@ -14,6 +14,12 @@ namespace {
 
 constexpr int kSkipped = 77;
 
+Benchmark benchmark_within_contract(const Capacity& capacity) {
+  Benchmark benchmark = lesson_benchmark(capacity);
+  if (benchmark.largest > 0) benchmark.size = std::min(benchmark.size, benchmark.largest);
+  return benchmark;
+}
+
 int test_the_reference(int argc, char** argv) {
   const std::uint64_t seed = CheckOptions::fresh_seed();
   initialise_cases(argc, argv, seed);
@@ -35,8 +41,8 @@ int test_the_reference(int argc, char** argv) {
   const FileLock turn = await_turn(*station.card, FileLock::Mode::shared);
   Subject subject(job_for(station, lesson, module, {}, seed));
   subject.load();
-  return print_cases(subject,
-                     lesson_benchmark(capacity_of(*station.card, subject.bench().session())));
+  return print_cases(
+      subject, benchmark_within_contract(capacity_of(*station.card, subject.bench().session())));
 }
 
 }  // namespace
@@ -44,7 +50,7 @@ int test_the_reference(int argc, char** argv) {
 
 int main(int argc, char** argv) try {
   if (argc == 2 && std::string_view(argv[1]) == clinic::kServeFlag) {
-    clinic::serve_grader(argv[0], lesson_benchmark);
+    clinic::serve_grader(argv[0], clinic::benchmark_within_contract);
     return 0;
   }
   return clinic::test_the_reference(argc, argv);

@@ -156,7 +156,8 @@ Command Station::worker_command(std::vector<std::string> wrapper,
                                 const std::optional<fs::path>& writable) const {
   Access access{.readable = {}, .writable = {}, .gpu = true};
   Command command = module_loader(*this, installation.worker(), access);
-  command.environment.merge(inherit({"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"}));
+  command.environment.merge(
+      inherit({"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "KERNEL_CLINIC_MULTIPROCESSORS"}));
   if (device) command.environment["CUDA_VISIBLE_DEVICES"] = *device;
   // The driver sets up a context's work queues one at a time for the whole machine. With one
   // instead of eight, workers start and end about three times as fast.

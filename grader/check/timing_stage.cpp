@@ -2,7 +2,7 @@
 
 #include "check/gpu_turn.h"
 #include "check/shared_worker.h"
-#include "score/score.h"
+#include "course/costs_file.h"
 #include "score/verdict.h"
 
 namespace clinic {
@@ -40,7 +40,7 @@ TimingReport TimingStage::time_in_wave(JudgeProcess& judge, FileLock& turn,
 }
 
 void TimingStage::run(JudgeProcess& judge, FileLock& turn, Result& result) const {
-  TimingJob job{.peers = {}, .threshold = lesson_->threshold};
+  TimingJob job{.peers = {}, .scoring = lesson_->scoring};
   for (const auto& [name, module] : peers_) job.peers[name] = module.get();
   std::optional<Calibration> calibration;
   if (calibration_of_wave() != nullptr) {
@@ -48,8 +48,13 @@ void TimingStage::run(JudgeProcess& judge, FileLock& turn, Result& result) const
   } else if (!peers_.contains(Timing::kPlainCure)) {
     calibration = Calibration::find(*lesson_, station_->card->name);
   }
+  Scoring scoring = lesson_->scoring;
+  if (!peers_.contains(Timing::kPlainCure)) scoring.costs = recorded_costs(*lesson_);
+  // The judge knows no calibration, and needs the target to tell when it has samples enough.
   if (calibration) {
-    job.threshold = target_for(job.threshold, calibration->speedups.at(Timing::kPlainCure));
+    job.scoring.threshold = target_for(scoring, calibration->speedups.at(Timing::kPlainCure));
+  } else {
+    job.scoring = scoring;
   }
 
   options_->on_stage("waiting for the GPU");
@@ -61,7 +66,7 @@ void TimingStage::run(JudgeProcess& judge, FileLock& turn, Result& result) const
   if (report.failure) return result.fail(*report.failure);
 
   if (calibration) calibration->complete(report.timing);
-  decide(result, report.timing, lesson_->threshold);
+  decide(result, report.timing, scoring);
   if (report.timing.approximate && lesson_->launch_rule) {
     result.notes.emplace_back("Without CUPTI, the lesson's rule on launches is unchecked.");
   }

@@ -225,7 +225,7 @@ class ClassRun {
   /// Spares later waves from timing the solutions, where those have no bearing on a score.
   void calibrate(std::size_t gpu, const Lesson& lesson, const Result& result) {
     if (calibrations_[gpu].contains(&lesson) || !result.target || !result.timing) return;
-    if (threshold_stands(*result.timing, lesson.threshold))
+    if (threshold_stands(*result.timing, lesson.scoring))
       calibrations_[gpu][&lesson] = Calibration::of(lesson, *result.timing);
   }
 

@@ -5,6 +5,8 @@
 #include "check/batch.h"
 #include "cli/commands.h"
 #include "course/calibration.h"
+#include "course/costs_file.h"
+#include "diagnose/traffic.h"
 #include "score/result_json.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -22,7 +24,8 @@ std::optional<std::string> unfit_to_calibrate(const Result& result) {
 
 }  // namespace
 
-Exit calibrate_command(const Context& context, const std::vector<std::string>& names) {
+Exit calibrate_command(const Context& context, const std::vector<std::string>& names,
+                       bool renew_costs) {
   std::vector<Entry> entries;
   for (const Lesson* lesson : context.select(names)) {
     if (!fs::exists(lesson->plain_cure())) {
@@ -34,6 +37,7 @@ Exit calibrate_command(const Context& context, const std::vector<std::string>& n
     entry.submission = Submission::from_file(lesson->plain_cure());
   }
   context.grade(addresses_of(entries));
+  std::optional<Station> station;
 
   Exit exit = Exit::done;
   std::optional<std::string> file;
@@ -60,6 +64,11 @@ Exit calibrate_command(const Context& context, const std::vector<std::string>& n
         result.target
             ? "so the target is " + format_speedup(*result.target)
             : context.style.paint(Tone::warning, "so the lesson is unsupported on this GPU"));
+    if (renew_costs || !recorded_costs(*entry.lesson)) {
+      if (!station) station = Station::inspect(context.installation, context.course);
+      record_costs(*entry.lesson, measure_costs(*station, *entry.lesson, *result.timing));
+      text += fmt::format("{:24} its costs are recorded, for other GPUs\n", "");
+    }
   }
   if (file) text += fmt::format("\nSaved in {}, which handouts will carry.\n", printable(*file));
   fmt::print("{}", context.json

@@ -185,8 +185,15 @@ class CommandLine {
         [this](const Context& context) { return update_command(context, name_); })
         .add_option("HANDOUT", name_, "Its folder or archive")
         ->required();
-    add("calibrate", "Record this GPU's targets, for handouts", "calibrate 1 2",
-        [this](const Context& context) { return calibrate_command(context, names_); })
+    CLI::App& calibrate = add("calibrate", "Record this GPU's targets, for handouts",
+                              "calibrate 1 2", [this](const Context& context) {
+                                return calibrate_command(context, names_, renew_costs_);
+                              });
+    calibrate.add_option("LESSON", names_, "By default, all");
+    calibrate.add_flag("--costs", renew_costs_,
+                       "Measure the lessons' costs again, even if they are current");
+    add("cards", "Calculate each lesson's effect on common GPUs", "cards 3 5",
+        [this](const Context& context) { return cards_command(context, names_); })
         .add_option("LESSON", names_, "By default, all");
     CLI::App& handout = add(
         "handout", "Make the students' copy of the course", "handout ../homework-1 --lessons 1 2",
@@ -219,6 +226,7 @@ class CommandLine {
   bool json_ = false;
   std::string name_;
   std::vector<std::string> names_;
+  bool renew_costs_ = false;
   KernelChoice kernel_;
   CheckRequest check_;
   RunRequest run_;

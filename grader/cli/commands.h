@@ -85,7 +85,9 @@ Exit doctor_command(const Context& context);
 Exit pack_command(const Context& context, const std::vector<std::string>& lessons,
                   const std::string& file);
 Exit update_command(const Context& context, const std::string& newer);
-Exit calibrate_command(const Context& context, const std::vector<std::string>& names);
+Exit calibrate_command(const Context& context, const std::vector<std::string>& names,
+                       bool renew_costs);
+Exit cards_command(const Context& context, const std::vector<std::string>& names);
 Exit handout_command(const Context& context, const std::string& folder,
                      const std::vector<std::string>& names);
 

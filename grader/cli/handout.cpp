@@ -1,6 +1,7 @@
 #include "handout/handout.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/commands.h"
 #include "support/error.h"
@@ -14,16 +15,32 @@ Exit lay(const Context& context, const Handout& handout, const fs::path& folder,
          const std::string& closing) {
   const auto [kernels, backups] = handout.lay_into(folder);
   if (context.json) {
-    fmt::print(
-        "{}\n",
-        dump({{"schema", 1}, {"folder", folder.string()}, {"kept", kernels}, {"backups", backups}},
-             2));
+    fmt::print("{}\n", dump({{"schema", 1},
+                             {"folder", folder.string()},
+                             {"kept", kernels},
+                             {"backups", backups},
+                             {"uncalibrated", handout.uncalibrated},
+                             {"without_costs", handout.without_costs}},
+                            2));
     return Exit::done;
   }
   for (const std::string& kernel : kernels) fmt::print("Kept the edited {}.\n", printable(kernel));
   for (const std::string& backup : backups)
     fmt::print("An edited file was replaced, and is kept as {}.\n", printable(backup));
   fmt::print("{}\n", printable(closing));
+  if (!handout.uncalibrated.empty()) {
+    fmt::print(
+        "\nThese lessons have no current calibration. For exact targets, run calibrate on a GPU "
+        "like the students', and then this again:\n  {}\n",
+        fmt::join(handout.uncalibrated, "\n  "));
+  }
+  if (!handout.without_costs.empty()) {
+    fmt::print(
+        "\nThese have no current costs, so on an uncalibrated GPU their threshold holds and may be "
+        "out of "
+        "reach. Run calibrate on any GPU:\n  {}\n",
+        fmt::join(handout.without_costs, "\n  "));
+  }
   return Exit::done;
 }
 
@@ -32,13 +49,10 @@ Exit lay(const Context& context, const Handout& handout, const fs::path& folder,
 Exit handout_command(const Context& context, const std::string& folder,
                      const std::vector<std::string>& names) {
   const std::vector<const Lesson*> lessons = context.select(names);
-  const bool is_calibrated = !sorted_entries(context.course.root() / "calibration").empty();
-  return lay(context, Handout::make(context.installation, context.course, lessons), folder,
-             fmt::format("{} holds {} for students, with no solutions or private tests.{}", folder,
-                         counted(lessons.size(), "lesson"),
-                         is_calibrated ? ""
-                                       : "\nIts targets are uncalibrated. Run calibrate on a GPU "
-                                         "like the students', and then this again."));
+  const Handout handout = Handout::make(context.installation, context.course, lessons);
+  return lay(context, handout, folder,
+             fmt::format("{} holds {} for students, with no solutions or private tests.", folder,
+                         counted(lessons.size(), "lesson")));
 }
 
 Exit update_command(const Context& context, const std::string& newer) {

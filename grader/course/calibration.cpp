@@ -8,15 +8,10 @@
 
 namespace clinic {
 
-CLINIC_JSON(Calibration, problem_hash, speedups)
+CLINIC_JSON_EXTENDED(Calibration, (problem_hash, speedups), cure_hash, in_cache)
+CLINIC_JSON(CalibrationFile, gpu, lessons)
 
 namespace {
-
-struct CalibrationFile {
-  std::string gpu;
-  std::map<std::string, Calibration> lessons;
-};
-CLINIC_JSON(CalibrationFile, gpu, lessons)
 
 fs::path calibration_file(const Lesson& lesson, const std::string& gpu) {
   std::string name = lower_case(gpu);
@@ -26,13 +21,13 @@ fs::path calibration_file(const Lesson& lesson, const std::string& gpu) {
 }
 
 CalibrationFile calibrations_in(const fs::path& file) {
-  return fs::exists(file) ? read_stored<CalibrationFile>(file) : CalibrationFile{};
+  return fs::exists(file) ? CalibrationFile::read(file) : CalibrationFile{};
 }
 
 }  // namespace
 
 Calibration Calibration::of(const Lesson& lesson, const Timing& timing) {
-  Calibration calibration{lesson.problem_hash(), {}};
+  Calibration calibration{lesson.problem_hash(), {}, lesson.cure_hash(), timing.in_cache};
   for (const auto& [name, peer] : timing.peers) {
     calibration.speedups[name] = timing.baseline.seconds / peer.seconds;
   }
@@ -40,13 +35,13 @@ Calibration Calibration::of(const Lesson& lesson, const Timing& timing) {
 }
 
 std::optional<Calibration> Calibration::find(const Lesson& lesson, const std::string& gpu) {
-  const fs::path file = calibration_file(lesson, gpu);
-  Calibration found = calibrations_in(file).lessons[lesson.id];
-  if (found.problem_hash != lesson.problem_hash()) return std::nullopt;
-  for (const auto& [name, speedup] : found.speedups) {
-    if (speedup <= 0) throw InputError(file.string() + " is damaged: a speedup is not above 0.");
-  }
+  Calibration found = calibrations_in(calibration_file(lesson, gpu)).lessons[lesson.id];
+  if (!found.holds_for(lesson)) return std::nullopt;
   return found;
+}
+
+bool Calibration::holds_for(const Lesson& lesson) const {
+  return problem_hash == lesson.problem_hash() && (!cure_hash || lesson.has_cure(*cure_hash));
 }
 
 fs::path Calibration::save(const Lesson& lesson, const std::string& gpu) const {
@@ -59,9 +54,33 @@ fs::path Calibration::save(const Lesson& lesson, const std::string& gpu) const {
 }
 
 void Calibration::complete(Timing& timing) const {
+  if (timing.in_cache != in_cache) return;  // Without CUPTI, another problem is timed.
   for (const auto& [name, speedup] : speedups) {
     timing.peers.try_emplace(name, Measurement{timing.baseline.seconds / speedup, 0, 0});
   }
+}
+
+CalibrationFile CalibrationFile::read(const fs::path& file) {
+  auto all = read_stored<CalibrationFile>(file);
+  for (const auto& [id, calibration] : all.lessons) {
+    if (!calibration.speedups.contains(Timing::kPlainCure) ||
+        std::ranges::any_of(calibration.speedups,
+                            [](const auto& named) { return named.second <= 0; }))
+      throw InputError(fmt::format("{} is damaged: a speedup of {} is missing, or not above 0.",
+                                   file.string(), id));
+  }
+  return all;
+}
+
+std::string CalibrationFile::text() const { return stored_text(*this); }
+
+CalibrationFile CalibrationFile::current_for(const std::vector<const Lesson*>& wanted) const {
+  CalibrationFile current{gpu, {}};
+  for (const Lesson* lesson : wanted) {
+    const auto found = lessons.find(lesson->id);
+    if (found != lessons.end() && found->second.holds_for(*lesson)) current.lessons.insert(*found);
+  }
+  return current;
 }
 
 }  // namespace clinic

@@ -29,7 +29,11 @@ void read_lesson_setting(const Setting& setting, Lesson& lesson) {
   } else if (key == "points") {
     lesson.points = setting.number_above(0);
   } else if (key == "threshold") {
-    lesson.threshold = setting.number_above(1);
+    lesson.scoring.threshold = setting.number_above(1);
+  } else if (key == "share_of_cure") {
+    lesson.scoring.share_of_cure = setting.number_between(0.1, 0.9);
+  } else if (key == "credit_from") {
+    lesson.scoring.credit_from = setting.number_above(1);
   } else if (key == "heap_bytes") {
     lesson.heap_bytes = setting.as<std::size_t>("a whole number");
   } else if (key == "rules") {
@@ -39,8 +43,8 @@ void read_lesson_setting(const Setting& setting, Lesson& lesson) {
   } else if (key == "hints") {
     lesson.hints = setting.as<std::vector<std::string>>("a list of texts");
   } else {
-    setting.refuse_as_unknown(
-        {"title", "points", "threshold", "heap_bytes", "rules", "bottleneck", "hints"});
+    setting.refuse_as_unknown({"title", "points", "threshold", "share_of_cure", "credit_from",
+                               "heap_bytes", "rules", "bottleneck", "hints"});
   }
 }
 
@@ -106,13 +110,25 @@ std::vector<fs::path> Lesson::wrong_kernels() const {
   return kernels_in(solution_folder / "wrong");
 }
 
+std::string Lesson::starter_hash() const { return hash_of({baseline()}, ""); }
+
+std::string Lesson::cure_hash() const { return hash_of({plain_cure()}, ""); }
+
+bool Lesson::has_cure(const std::string& hash) const {
+  return !fs::exists(plain_cure()) || hash == cure_hash();
+}
+
 std::string Lesson::problem_hash() const { return hash_of({header(), tests(), baseline()}, ""); }
 
 std::string Lesson::hash() const {
   const LaunchRule rule = launch_rule.value_or(LaunchRule{});
-  return hash_of({header(), tests(), baseline(), private_tests(), plain_cure()},
-                 fmt::format("{} {} {} {}", threshold, heap_bytes, rule.blocks_per_multiprocessor,
-                             rule.threads_per_block));
+  std::string settings = fmt::format("{} {} {} {}", scoring.threshold, heap_bytes,
+                                     rule.blocks_per_multiprocessor, rule.threads_per_block);
+  // Only where they are set, since stored records are found by this hash.
+  if (scoring.share_of_cure != Scoring{}.share_of_cure ||
+      scoring.credit_from != Scoring{}.credit_from)
+    settings += fmt::format(" {} {}", scoring.share_of_cure, scoring.credit_from);
+  return hash_of({header(), tests(), baseline(), private_tests(), plain_cure()}, settings);
 }
 
 }  // namespace clinic

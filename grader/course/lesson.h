@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "course/launch_rule.h"
+#include "score/score.h"
 #include "support/files.h"
 
 namespace clinic {
@@ -18,7 +19,7 @@ struct Lesson {
 
   std::string title;
   double points = 0;
-  double threshold = 0;
+  Scoring scoring;
   std::size_t heap_bytes = 0;
   std::optional<LaunchRule> launch_rule;
   std::vector<std::string> bottleneck;
@@ -40,6 +41,7 @@ struct Lesson {
   [[nodiscard]] fs::path baseline() const { return folder / "baseline.cu"; }
   [[nodiscard]] fs::path header() const { return folder / "lesson.h"; }
   [[nodiscard]] fs::path tests() const { return folder / "test.cpp"; }
+  [[nodiscard]] fs::path costs() const { return folder / "costs.json"; }
   /// An instructor's further cases. Need not exist.
   [[nodiscard]] fs::path private_tests() const {
     return course_root / "private/tests" / (id + ".cpp");
@@ -49,6 +51,10 @@ struct Lesson {
   [[nodiscard]] std::vector<fs::path> variants() const;
   [[nodiscard]] std::vector<fs::path> wrong_kernels() const;
 
+  [[nodiscard]] std::string starter_hash() const;
+  [[nodiscard]] std::string cure_hash() const;
+  /// Whether the plain cure has this hash. A handout cannot tell, and was checked when it was made.
+  [[nodiscard]] bool has_cure(const std::string& hash) const;
   /// Covers what a speedup depends on besides the kernel: the interface, tests and baseline.
   [[nodiscard]] std::string problem_hash() const;
   /// Covers all that a verdict depends on: also private tests, threshold, rules and plain cure.

@@ -53,14 +53,14 @@ std::vector<Fields> launches_in(const std::string& raw_page) {
   return rows;
 }
 
-std::vector<double> durations_of(const std::vector<Fields>& launches) {
-  std::vector<double> nanoseconds;
+std::vector<double> column_of(const std::vector<Fields>& launches, const char* name) {
+  std::vector<double> values;
   for (std::size_t i = 1; i < launches.size(); ++i) {
-    const auto duration = number_in(field(launches[0], launches[i], metric::kNanoseconds));
-    if (!duration) throw std::runtime_error("its report holds no counters");
-    nanoseconds.push_back(*duration);
+    const auto value = number_in(field(launches[0], launches[i], name));
+    if (!value) throw std::runtime_error("its report holds no counters");
+    values.push_back(*value);
   }
-  return nanoseconds;
+  return values;
 }
 
 Instruction instruction_in(const Fields& header, const Fields& row) {
@@ -137,8 +137,12 @@ Code code_in(const std::string& source_page, const std::string& file_name) {
 
 }  // namespace
 
+std::vector<double> metric_of_launches(const std::string& raw_page, const char* name) {
+  return column_of(launches_in(raw_page), name);
+}
+
 std::size_t longest_launch(const std::string& raw_page) {
-  const std::vector<double> durations = durations_of(launches_in(raw_page));
+  const std::vector<double> durations = column_of(launches_in(raw_page), metric::kNanoseconds);
   return static_cast<std::size_t>(std::ranges::max_element(durations) - durations.begin());
 }
 
@@ -153,7 +157,7 @@ Profile parse_profile(const NcuPages& pages, const std::string& file_name) {
     if (const auto value = number_in(row[i])) profile.metrics[header[i]] = *value;
   }
   double nanoseconds = 0;
-  for (const double each : durations_of(launches)) nanoseconds += each;
+  for (const double each : column_of(launches, metric::kNanoseconds)) nanoseconds += each;
   profile.share_of_time = profile[metric::kNanoseconds] / nanoseconds;
   profile.code = code_in(pages.source, file_name);
   return profile;

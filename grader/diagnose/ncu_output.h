@@ -15,6 +15,9 @@ struct NcuPages {
 /// Which launch of the raw page took longest, from 0. Throws if there is none.
 std::size_t longest_launch(const std::string& raw_page);
 
+/// A metric of each launch. Throws if one lacks it.
+std::vector<double> metric_of_launches(const std::string& raw_page, const char* name);
+
 /// The longest launch. Throws if the pages are not what was asked for.
 /// @param file_name the kernel file whose lines are wanted
 Profile parse_profile(const NcuPages& pages, const std::string& file_name);

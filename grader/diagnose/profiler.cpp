@@ -51,10 +51,9 @@ std::string export_page(const fs::path& profiler, const fs::path& report,
   throw NoCounters(fmt::format("ncu could not read its own report: it {}", outcome.describe()));
 }
 
-}  // namespace
-
-void collect_report(const Station& station, const Lesson& lesson, const Source& source,
-                    const fs::path& report, const std::optional<Capacity>& capacity) {
+void run_profiler(const Station& station, const Lesson& lesson, const Source& source,
+                  const fs::path& report, const std::optional<Capacity>& capacity,
+                  const std::vector<std::string>& options) {
   if (!station.toolkit.profiler) {
     throw NoCounters(
         "Nsight Compute (ncu) is not installed. It comes with the CUDA Toolkit, and with "
@@ -68,16 +67,18 @@ void collect_report(const Station& station, const Lesson& lesson, const Source& 
   CasesJob job = job_for(station, lesson, module, module, CheckOptions::fresh_seed());
   job.profiled = true;
   job.capacity = capacity;
-  job.worker = station.unconfined().worker_command(
-      {*station.toolkit.profiler, "--clock-control=none", "--kernel-name-base=mangled",
-       "--kernel-name=regex:^(?!_ZN6clinic)",  // Not the worker's own kernels.
-       "--launch-count=8", "--section=SourceCounters", "--section=LaunchStats",
-       "--section=Occupancy",
-       fmt::format("--metrics={}",
-                   fmt::join(counters(job.card.architecture >= kFirstWithSplitFmaPipe), ",")),
-       "--apply-rules=no", "--import-source=yes", "--source-folders=" + scratch.path().string(),
-       "--export=" + written.string()},
-      scratch.path());
+  std::vector<std::string> wrapper{
+      *station.toolkit.profiler,
+      "--clock-control=none",
+      "--kernel-name-base=mangled",
+      "--kernel-name=regex:^(?!_ZN6clinic)",  // Not the worker's own kernels.
+      "--launch-count=8",
+      "--apply-rules=no",
+      "--import-source=yes",
+      "--source-folders=" + scratch.path().string(),
+      "--export=" + written.string()};
+  wrapper.insert(wrapper.end(), options.begin(), options.end());
+  job.worker = station.unconfined().worker_command(wrapper, scratch.path());
   job.worker.environment["HOME"] = scratch.path();
   job.worker.limits.memory_bytes *= 2;
 
@@ -93,6 +94,25 @@ void collect_report(const Station& station, const Lesson& lesson, const Source& 
     throw NoCounters(kHowToAllowCounters);
   throw NoCounters(
       fmt::format("Nsight Compute does not work here. It said:\n{}", trimmed(outcome.output)));
+}
+
+}  // namespace
+
+void collect_report(const Station& station, const Lesson& lesson, const Source& source,
+                    const fs::path& report, const std::optional<Capacity>& capacity) {
+  const bool has_split_fma_pipe = station.card.value().architecture >= kFirstWithSplitFmaPipe;
+  run_profiler(station, lesson, source, report, capacity,
+               {"--section=SourceCounters", "--section=LaunchStats", "--section=Occupancy",
+                fmt::format("--metrics={}", fmt::join(counters(has_split_fma_pipe), ","))});
+}
+
+std::string count_in_one_pass(const Station& station, const Lesson& lesson, const Source& source,
+                              const std::string& metrics, const std::optional<Capacity>& cached) {
+  const ScratchFolder scratch;
+  const fs::path report = scratch.path() / "counted.ncu-rep";
+  run_profiler(station, lesson, source, report, cached,
+               {"--metrics=" + metrics, cached ? "--cache-control=none" : "--cache-control=all"});
+  return export_page(*station.toolkit.profiler, report, {"--page=raw"});
 }
 
 NcuPages export_pages(const fs::path& profiler, const fs::path& report) {

@@ -18,6 +18,11 @@ struct NoCounters : std::runtime_error {
 void collect_report(const Station& station, const Lesson& lesson, const Source& source,
                     const fs::path& report, const std::optional<Capacity>& capacity = {});
 
+/// The raw page of a few metrics, which must not need the kernel replayed.
+/// @param cached the capacity of a problem whose data is to stay in L2
+std::string count_in_one_pass(const Station& station, const Lesson& lesson, const Source& source,
+                              const std::string& metrics, const std::optional<Capacity>& cached);
+
 /// Needs Nsight Compute, but no GPU.
 NcuPages export_pages(const fs::path& profiler, const fs::path& report);
 

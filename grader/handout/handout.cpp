@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "course/calibration.h"
+#include "course/costs_file.h"
 #include "intake/archive.h"
 #include "intake/matching.h"
 #include "support/hash.h"
@@ -55,8 +57,11 @@ Handout Handout::make(const Installation& installation, const Course& course,
   handout.files_.erase("grader/handout/README.md");
   for (const Lesson* lesson : lessons) handout.add_lesson(*lesson);
   for (const fs::path& file : sorted_entries(course.root() / "calibration")) {
-    if (file.extension() == ".json")
-      handout.files_["calibration/" + file.filename().string()] = read_file(file);
+    if (file.extension() != ".json") continue;
+    const CalibrationFile current = CalibrationFile::read(file).current_for(lessons);
+    if (current.lessons.empty()) continue;
+    handout.files_["calibration/" + file.filename().string()] = current.text();
+    for (const auto& [id, calibration] : current.lessons) handout.uncalibrated.erase(id);
   }
   return handout;
 }
@@ -76,6 +81,12 @@ void Handout::add_lesson(const Lesson& lesson) {
   });
   files_[folder + lesson.file_name()] = read_file(lesson.baseline());
   kernels_.insert(folder + lesson.file_name());
+  uncalibrated.insert(lesson.id);
+  if (recorded_costs(lesson)) {
+    files_[folder + lesson.costs().filename().string()] = read_file(lesson.costs());
+  } else {
+    without_costs.insert(lesson.id);
+  }
 }
 
 Handout Handout::read(const fs::path& path) {

@@ -28,6 +28,11 @@ class Handout {
   /// any other folder.
   [[nodiscard]] Spared lay_into(const fs::path& folder) const;
 
+  /// Of one that was just made: the ids of its lessons that have no calibration for any GPU,
+  std::set<std::string> uncalibrated;
+  /// and of those that have no costs, by which a target is fitted to any other GPU.
+  std::set<std::string> without_costs;
+
  private:
   void add_lesson(const Lesson& lesson);
 

@@ -82,11 +82,40 @@ TEST(Calibrating, GivesACopyWithoutSolutionsTheSameTarget) {
   EXPECT_EQ(workspace.grader({"calibrate"}).exit, 2);
 
   workspace.environment["CUDA_VISIBLE_DEVICES"] = "other";
+  const Json elsewhere = workspace.check("1", kernel).result();
+  EXPECT_EQ(elsewhere["calibrated"], false);
+  EXPECT_LT(elsewhere["target"], 12);
+  EXPECT_GT(elsewhere["target"], 6);
+  fs::remove(workspace.root() / "lessons/01-scale/costs.json");
   EXPECT_EQ(workspace.check("1", kernel).result()["target"], 100);
   workspace.environment.erase("CUDA_VISIBLE_DEVICES");
   const fs::path baseline = workspace.root() / "lessons/01-scale/baseline.cu";
   write_file(baseline, read_file(baseline) + "// changed\n");
   EXPECT_EQ(workspace.check("1", kernel).result()["calibrated"], false);
+}
+
+TEST(Calibrating, LapsesWithThePlainCureAndAHandoutSaysSo) {
+  const Workspace workspace = Workspace::on_host();
+  const fs::path out = workspace.root() / "out";
+  const auto hand_out = [&] { return workspace.grader({"handout", "out", "--json"}).json(); };
+  EXPECT_EQ(hand_out()["uncalibrated"], Json::array({"01-scale"}));
+  ASSERT_EQ(workspace.grader({"calibrate"}).exit, 0);
+  for (const char* list : {"uncalibrated", "without_costs"})
+    EXPECT_EQ(hand_out()[list], Json::array());
+  EXPECT_TRUE(fs::exists(out / "lessons/01-scale/costs.json"));
+  EXPECT_EQ(sorted_entries(out / "calibration").size(), 1);
+
+  const fs::path plain = workspace.root() / "solutions/01-scale/variants/plain.cu";
+  write_file(plain, read_file(plain) + "// changed\n");
+  for (const char* list : {"uncalibrated", "without_costs"})
+    EXPECT_EQ(hand_out()[list], Json::array({"01-scale"}));
+  EXPECT_FALSE(fs::exists(out / "lessons/01-scale/costs.json"));
+  EXPECT_EQ(sorted_entries(out / "calibration").size(), 0);
+  EXPECT_THAT(workspace.grader({"handout", "out"}).out, HasSubstr("\n  01-scale\n"));
+  EXPECT_THAT(workspace.grader({"cards"}).out, HasSubstr("no current costs"));
+
+  write_file(workspace.root() / "calibration/host-memory.json", "{\"schema\":1,");
+  EXPECT_THAT(workspace.grader({"handout", "out"}).err, HasSubstr("host-memory.json is damaged"));
 }
 
 }  // namespace

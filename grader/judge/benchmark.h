@@ -34,6 +34,12 @@ struct Benchmark {
   double bytes_per_item = 0;       ///< The fewest that must be read and written, over `size`.
   double operations_per_item = 0;  ///< The fewest floating-point operations; an FMA is two.
   Arithmetic arithmetic{};
+  /// The largest size that the contract allows, or 0 if it has no limit. No larger one is timed,
+  /// and one call at this size is checked.
+  std::size_t largest = 0;
+  /// For a fault on the SM, which slow DRAM would hide. lesson_benchmark() is then called again
+  /// with a capacity that fits in L2, and that problem is timed with its data already there.
+  bool in_cache = false;
 };
 
 using BenchmarkFor = Benchmark (*)(const Capacity&);

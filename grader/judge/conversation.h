@@ -54,10 +54,10 @@ CLINIC_JSON(CasesReport, cases, failure, output, left_out, counts)
 
 struct TimingJob {
   std::map<std::string, std::string> peers;  ///< Trusted modules, by the name to report.
-  double threshold = 0;
+  Scoring scoring;
   std::optional<Workbench::State> lent{};  ///< If so, that worker's channel follows.
 };
-CLINIC_JSON(TimingJob, peers, threshold, lent)
+CLINIC_JSON(TimingJob, peers, scoring, lent)
 
 struct TimingReport {
   std::optional<Failure> failure;

@@ -21,6 +21,8 @@ constexpr double kLongestBudgetSeconds = 10;
 constexpr double kShortKernelSeconds = 0.005;
 /// Windows resets a GPU that runs one kernel for 2 s, and a learner's may be slower than this.
 constexpr double kLongestBaselineSeconds = 0.15;
+/// For the same reason, a kernel that would take longer at the largest size is not tried there.
+constexpr double kLongestExtraCallSeconds = 1;
 constexpr double kShortestTimeLimit = 10;
 constexpr double kTimeLimitInBaselines = 100;
 constexpr double kBaseHostAllowance = 0.005;
@@ -34,32 +36,56 @@ struct Runner {
   Workbench* bench;
   std::size_t module = 0;
   std::function<void(Trial&, Gpu&)> problem;
+  bool cold_cache = true;
   std::size_t samples_a_round = 1;
   std::vector<double> gpu_seconds{};
   std::vector<double> host_seconds{};
   std::vector<Launch> launches{};
 };
 
+/// A copy that fills a capacity reads this many bytes, and writes as many.
+std::size_t copied_bytes(const Capacity& capacity) {
+  constexpr std::size_t kPage = 4096;
+  return capacity.bytes / 2 / kPage * kPage;
+}
+
+std::function<void(Trial&, Gpu&)> copy_of(const Capacity& capacity) {
+  return [words = copied_bytes(capacity) / sizeof(unsigned)](Trial& trial, Gpu& gpu) {
+    const auto from = gpu.input("from", uniform<unsigned>(words, 0, ~0U));
+    trial.copy(gpu.output<unsigned>("to", words).buffer(), from.buffer());
+  };
+}
+
+double copy_speed(const Capacity& capacity, const Runner& copier) {
+  return static_cast<double>(2 * copied_bytes(capacity)) / median(copier.gpu_seconds);
+}
+
 class Race {
  public:
-  Race(const Field& field, Benchmark benchmark, const Capacity& capacity, std::uint64_t seed)
-      : field_(field), benchmark_(std::move(benchmark)), capacity_(capacity), seed_(seed) {
+  Race(Field field, BenchmarkFor benchmark_for, const Card& card, std::uint64_t seed)
+      : field_(std::move(field)),
+        card_(card),
+        capacity_(capacity_of(card, field_.trusted->session())),
+        full_size_(benchmark_for(capacity_)),
+        // Without CUPTI, a call that short would be lost in the time that launching takes.
+        in_cache_(full_size_.in_cache && is_traced()),
+        benchmark_(in_cache_ ? benchmark_for(cached_capacity_of(card)) : full_size_),
+        planned_size_(benchmark_.size),
+        seed_(seed) {
     const auto lesson = [this](Trial&, Gpu& gpu) { benchmark_.problem(gpu, benchmark_.size); };
-    const auto copy = [this](Trial& trial, Gpu& gpu) {
-      const std::size_t words = capacity_.bytes / 2 / sizeof(unsigned);
-      const auto from = gpu.input("from", uniform<unsigned>(words, 0, ~0U));
-      trial.copy(gpu.output<unsigned>("to", words).buffer(), from.buffer());
-    };
-    runners_.push_back({"baseline", field.trusted, field.baseline, lesson});
-    runners_.push_back({"learner", field.learner, 0, lesson});
-    runners_.push_back({"copy", field.trusted, 0, copy});
-    for (const auto& [name, module] : field.peers) {
-      runners_.push_back({name, field.trusted, module, lesson});
+    runners_.push_back({"baseline", field_.trusted, field_.baseline, lesson, !in_cache_});
+    runners_.push_back({"learner", field_.learner, 0, lesson, !in_cache_});
+    runners_.push_back({"copy", field_.trusted, 0, copy_of(capacity_), true});
+    if (in_cache_)
+      runners_.push_back({"copy", field_.trusted, 0, copy_of(cached_capacity_of(card)), false});
+    for (const auto& [name, module] : field_.peers) {
+      runners_.push_back({name, field_.trusted, module, lesson, !in_cache_});
     }
   }
 
   Timing run() {
     warm_up();
+    check_largest();
     Timing timing = sample();
     // A busy host can stall a few calls, so only a second run can confirm the charge.
     if (timing.host_seconds > timing.host_allowance) timing = sample();
@@ -67,19 +93,45 @@ class Race {
   }
 
  private:
-  static constexpr std::size_t kFirstPeer = 3;
   Runner& baseline() { return runners_[0]; }
   Runner& learner() { return runners_[1]; }
   Runner& copier() { return runners_[2]; }
+  Runner& cached_copier() { return runners_[3]; }
+  std::span<const Runner> peers() { return std::span(runners_).last(field_.peers.size()); }
 
   std::uint64_t draw() { return random_bits(seed_, ++draws_); }
+
+  [[nodiscard]] std::size_t largest_size() const {
+    const auto fits = static_cast<std::size_t>(
+        static_cast<double>(field_.learner->session().free_bytes / 3) / full_size_.bytes_per_item);
+    return std::min(full_size_.largest > 0 ? full_size_.largest : full_size_.size, fits);
+  }
+
+  /// The cases are small, and the timed problem may be. This call reaches the contract's limit.
+  void check_largest() {
+    const std::size_t size = largest_size();
+    if (!in_cache_ && size <= benchmark_.size) return;
+    const double growth = (full_size_.bytes_per_item * static_cast<double>(size)) /
+                          (benchmark_.bytes_per_item * static_cast<double>(benchmark_.size));
+    const double expected_seconds = growth * learner().gpu_seconds.back();
+    if (expected_seconds > kLongestExtraCallSeconds) return;
+    Trial trial(*field_.learner, {.seed = draw(),
+                                  .coverage = Coverage::windows,
+                                  .solve_seconds = time_limit_,
+                                  .only_launch = field_.only_launch});
+    run_problem(trial, [&](Gpu& gpu) { full_size_.problem(gpu, size); });
+    if (std::optional<Failure> failure = trial.failure()) {
+      failure->message = fmt::format("At the largest size, {}: {}", size, failure->message);
+      throw RaceStopped{*failure};
+    }
+  }
 
   double take_sample(Runner& runner, Coverage learner_coverage = Coverage::windows) {
     const bool is_learner = &runner == &learner();
     Trial trial(*runner.bench, {.seed = draw(),
                                 .module = runner.module,
                                 .coverage = is_learner ? learner_coverage : Coverage::nothing,
-                                .cold_cache = true,
+                                .cold_cache = runner.cold_cache,
                                 .solve_seconds = time_limit_,
                                 .only_launch = field_.only_launch});
     run_problem(trial, [&](Gpu& gpu) { runner.problem(trial, gpu); });
@@ -115,6 +167,8 @@ class Race {
       const double once = &runner == &baseline() ? seconds : take_sample(runner);
       // The copy only sets a floor with wide margins, so it needs fewer samples.
       runner.samples_a_round = once < kShortKernelSeconds && &runner != &copier() ? 3 : 1;
+      // A call of a few microseconds is only a hundred ticks of the GPU's timer.
+      if (!runner.cold_cache && once < kShortKernelSeconds) runner.samples_a_round *= 3;
     }
   }
 
@@ -150,7 +204,7 @@ class Race {
       return true;
     if (seconds_spent < kUsualBudgetSeconds) return is_precise(kDesiredPrecision);
     // Half the precision for each of the two times that make a speedup.
-    return is_precise(kSufficientPrecision / 2) || is_settled(timing, field_.threshold);
+    return is_precise(kSufficientPrecision / 2) || is_settled(timing, field_.scoring);
   }
 
   /// What cudaMalloc and cudaFree of a whole problem cost here, which honest code may do.
@@ -171,11 +225,18 @@ class Race {
         benchmark_.arithmetic.instructions_per_item * static_cast<double>(benchmark_.size);
     std::tie(timing.learner, timing.baseline) =
         estimate_pair(learner().gpu_seconds, baseline().gpu_seconds, kSufficientPrecision);
-    for (const Runner& peer : std::span(runners_).subspan(kFirstPeer)) {
+    for (const Runner& peer : peers()) {
       timing.peers[peer.name] = estimate(peer.gpu_seconds);
     }
-    timing.copy_bytes_per_second =
-        static_cast<double>(capacity_.bytes) / median(copier().gpu_seconds);
+    timing.unit_lanes = card_.lanes_of(timing.unit);
+    timing.planned_size = planned_size_;
+    timing.in_cache = in_cache_;
+    timing.l2_bytes = card_.l2_bytes;
+    timing.cycles_per_second = static_cast<double>(card_.multiprocessors * card_.clock_hertz);
+    timing.peak_operations_per_second = card_.peak_operations_per_second();
+    timing.copy_bytes_per_second = copy_speed(capacity_, copier());
+    if (in_cache_)
+      timing.cached_copy_bytes_per_second = copy_speed(cached_capacity_of(card_), cached_copier());
     timing.host_seconds = median(learner().host_seconds);
     timing.host_allowance =
         kBaseHostAllowance + median(baseline().host_seconds) + timing.learner.seconds;
@@ -190,8 +251,12 @@ class Race {
   }
 
   Field field_;
-  Benchmark benchmark_;
+  Card card_;
   Capacity capacity_;
+  Benchmark full_size_;
+  bool in_cache_;
+  Benchmark benchmark_;  ///< The one that is timed.
+  std::size_t planned_size_;
   std::uint64_t seed_;
   std::uint64_t draws_ = 0;
   double time_limit_ = 6 * kShortestTimeLimit;
@@ -208,10 +273,14 @@ Capacity capacity_of(const Card& card, const Session& session) {
   return {card.multiprocessors, std::min(wanted, session.free_bytes / 5 / kMiB * kMiB)};
 }
 
-TimingReport race(const Field& field, const Benchmark& benchmark, const Capacity& capacity,
+Capacity cached_capacity_of(const Card& card) {
+  return {card.multiprocessors, cached_problem_bytes(card.l2_bytes)};
+}
+
+TimingReport race(const Field& field, BenchmarkFor benchmark_for, const Card& card,
                   std::uint64_t seed) {
   try {
-    return {std::nullopt, Race(field, benchmark, capacity, seed).run()};
+    return {std::nullopt, Race(field, benchmark_for, card, seed).run()};
   } catch (const RaceStopped& stopped) {
     return {stopped.failure, {}};
   }

@@ -56,10 +56,9 @@ class Judge {
           std::make_unique<RemoteDevice>(Channel(grader.receive_descriptor())), *job.lent);
       baseline = trusted_->load(subject_.job().baseline);
     }
-    Field field{&subject_.bench(), &trusted(), baseline, {}, subject_.only_launch(), job.threshold};
+    Field field{&subject_.bench(), &trusted(), baseline, {}, subject_.only_launch(), job.scoring};
     for (const auto& [name, module] : job.peers) field.peers[name] = trusted().load(module);
-    TimingReport report = race(field, benchmark_for_(capacity()), capacity(), subject_.job().seed);
-    report.timing.peak_operations_per_second = subject_.job().card.peak_operations_per_second();
+    TimingReport report = race(field, benchmark_for_, subject_.job().card, subject_.job().seed);
     if (job.lent) report.returned = trusted().state();
     return report;
   }

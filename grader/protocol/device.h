@@ -29,12 +29,19 @@ struct Card {
   std::size_t memory_bytes = 0;
   int runtime_major = 0;  ///< The CUDA runtime that the worker was built against.
   bool one_process_only = false;
-  std::size_t visible_cards = 1;  ///< This is the first of so many.
+  std::size_t visible_cards = 1;     ///< This is the first of so many.
+  std::size_t singles_a_double = 1;  ///< Its rate in single precision, over that in double.
+
+  /// An SM's, for a unit as Arithmetic names it.
+  [[nodiscard]] double lanes_of(const std::string& unit) const {
+    const double single = architecture <= 80 ? 64 : 128;
+    if (unit == "fp64") return single / static_cast<double>(singles_a_double);
+    return unit == "fp32" ? single : 64;
+  }
 
   /// In single precision, with every lane doing a multiply-add on every cycle.
   [[nodiscard]] double peak_operations_per_second() const {
-    const std::size_t lanes = architecture <= 80 ? 64 : 128;
-    return static_cast<double>(2 * lanes * multiprocessors * clock_hertz);
+    return 2 * lanes_of("fp32") * static_cast<double>(multiprocessors * clock_hertz);
   }
 };
 

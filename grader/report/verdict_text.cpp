@@ -64,8 +64,9 @@ std::string timing_rows(const Result& result, const Style& style) {
   std::string rows =
       row("time", times, style) + row("speedup", speedup, style) +
       row("memory",
-          fmt::format("{:.0f} GB/s, {:.0f}% of what this card can copy", bandwidth / 1e9,
-                      100 * bandwidth / timing.copy_bytes_per_second),
+          fmt::format("{:.0f} GB/s, {:.0f}% of what this card can copy{}", bandwidth / 1e9,
+                      100 * bandwidth / timing.memory_bytes_per_second(),
+                      timing.in_cache ? " within L2" : ""),
           style);
   // Below a few operations a byte, arithmetic is no card's limit and the figure only distracts.
   if (timing.operations > 4 * timing.bytes) {

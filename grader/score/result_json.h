@@ -2,6 +2,7 @@
 
 #include "protocol/messages.h"
 #include "score/result.h"
+#include "score/score.h"
 
 namespace clinic {
 
@@ -20,7 +21,11 @@ CLINIC_JSON_EXTENDED(Timing,
                      (size, bytes, operations, unit, instructions, learner, baseline, peers,
                       copy_bytes_per_second, peak_operations_per_second, host_seconds,
                       host_allowance, stolen_share, approximate, launches),
-                     in_cache, l2_bytes, cycles_per_second)
+                     unit_lanes, planned_size, in_cache, l2_bytes, cycles_per_second,
+                     cached_copy_bytes_per_second)
+CLINIC_JSON(KernelCost, cycles, dram_bytes, multiprocessors)
+CLINIC_JSON(Costs, gpu, multiprocessors, unit_lanes, bytes, in_cache, counted, starter, plain)
+CLINIC_JSON(Scoring, threshold, share_of_cure, credit_from, costs)
 CLINIC_JSON(CaseCount, passed, failed, total)
 CLINIC_JSON_EXTENDED(Provenance,
                      (file, source_hash, lesson_hash, seed, grader_version, gpu, driver, toolkit,

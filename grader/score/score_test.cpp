@@ -10,20 +10,30 @@ namespace clinic {
 namespace {
 
 TEST(Target, IsTheThresholdUnlessThePlainCureIsTooNearIt) {
-  EXPECT_EQ(target_for(50, 97), 50);
-  EXPECT_DOUBLE_EQ(target_for(50, 20), 12);
-  EXPECT_NEAR(target_for(1.4, 1.45), 1.3214, 1e-4);
+  EXPECT_EQ(target_for({50}, 97), 50);
+  EXPECT_DOUBLE_EQ(target_for({50}, 20), 12);
+  EXPECT_NEAR(target_for({1.4}, 1.45), 1.3214, 1e-4);
+  EXPECT_DOUBLE_EQ(target_for({50, 0.8}, 20), 16);
+  EXPECT_DOUBLE_EQ(cautious_target_for({50}, 50), 21);
 }
 
 TEST(Credit, GrowsWithTheLogarithmOfTheSpeedup) {
-  EXPECT_EQ(credit_for(0.5, 8), 0);
-  EXPECT_EQ(credit_for(1.029, 1.25), 0);
-  EXPECT_GT(credit_for(1.031, 1.25), 0);
-  EXPECT_EQ(credit_for(1.21, 50), 0);
-  EXPECT_NEAR(credit_for(1.22, 50), 0.05, 0.001);
-  EXPECT_DOUBLE_EQ(credit_for(2, 8), 1.0 / 3);
-  EXPECT_EQ(credit_for(8, 8), 1);
-  EXPECT_EQ(credit_for(80, 8), 1);
+  EXPECT_EQ(credit_for({}, 0.5, 8), 0);
+  EXPECT_EQ(credit_for({}, 1.029, 1.25), 0);
+  EXPECT_GT(credit_for({}, 1.031, 1.25), 0);
+  EXPECT_EQ(credit_for({}, 1.21, 50), 0);
+  EXPECT_NEAR(credit_for({}, 1.22, 50), 0.05, 0.001);
+  EXPECT_DOUBLE_EQ(credit_for({}, 2, 8), 1.0 / 3);
+  EXPECT_EQ(credit_for({}, 8, 8), 1);
+  EXPECT_EQ(credit_for({}, 80, 8), 1);
+}
+
+TEST(Credit, StartsWhereTheLessonSaysButWellBelowTheTarget) {
+  const Scoring scoring{.credit_from = 4};
+  EXPECT_EQ(credit_for(scoring, 3.9, 16), 0);
+  EXPECT_DOUBLE_EQ(credit_for(scoring, 8, 16), 0.5);
+  EXPECT_EQ(credit_for(scoring, 1.5, 2), 0);
+  EXPECT_GT(credit_for(scoring, 1.6, 2), 0);
 }
 
 TEST(Credit, ThePlainCureAlwaysEarnsAllAndFasterNeverEarnsLess) {
@@ -31,10 +41,12 @@ TEST(Credit, ThePlainCureAlwaysEarnsAllAndFasterNeverEarnsLess) {
   std::uniform_real_distribution<double> exponent(0.1, 7);
   for (int i = 0; i < 2000; ++i) {
     const double plain = std::exp(exponent(random));
-    const double target = target_for(std::exp(exponent(random)), plain);
+    const Scoring scoring{std::exp(exponent(random)), 0.5 + (0.05 * (i % 9)), 1.0 + (i % 7)};
+    const double target = target_for(scoring, plain);
     const double speedup = std::exp(exponent(random) - 1);
-    ASSERT_EQ(credit_for(plain, target), 1);
-    ASSERT_LE(credit_for(speedup, target), credit_for(speedup * 1.01, target));
+    ASSERT_EQ(credit_for(scoring, plain, target), 1);
+    ASSERT_EQ(credit_for(scoring, 1, target), 0);
+    ASSERT_LE(credit_for(scoring, speedup, target), credit_for(scoring, speedup * 1.01, target));
   }
 }
 

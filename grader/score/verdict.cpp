@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "score/score.h"
 #include "support/text.h"
 
 namespace clinic {
@@ -14,7 +13,8 @@ namespace {
 constexpr double kStarMargin = 1.05;
 constexpr double kSettledCredit = 0.02;
 constexpr double kRoomToSpare = 1.1;
-// Reads alone run a little faster than a copy, and the last writes may stay in L2.
+constexpr double kBytesACycle = 64;  // Between an SM and L2, on any card.
+// Reads alone run a little faster than a copy.
 constexpr double kSuspiciousShareOfFloor = 0.8;
 constexpr double kImpossibleShareOfFloor = 0.5;
 constexpr double kSuspiciousShareOfReference = 0.67;
@@ -43,11 +43,23 @@ const Measurement* peer(const Timing& timing, const char* name) {
   return found == timing.peers.end() ? nullptr : &found->second;
 }
 
-/// What the problem's bytes take at copy speed, unless the reference shows that less will do.
+/// The least time in which the problem's bytes can move. As many as L2 holds need not pass through
+/// DRAM: an input may be there already, and an output may stay there.
 double floor_seconds(const Timing& timing) {
-  const double floor = timing.bytes / timing.copy_bytes_per_second;
+  const double past_l2 = timing.bytes - static_cast<double>(timing.l2_bytes);
+  const double through_sms = timing.bytes / (kBytesACycle * timing.cycles_per_second);
+  const double floor = std::min(timing.bytes / timing.copy_bytes_per_second,
+                                std::max(past_l2 / timing.copy_bytes_per_second, through_sms));
   const Measurement* reference = peer(timing, Timing::kReference);
   return reference != nullptr ? std::min(floor, reference->seconds) : floor;
+}
+
+/// What the plain cure gains here, if anything tells.
+std::optional<Speedup> plain_cure_of(const Timing& timing, const Scoring& scoring) {
+  if (const Measurement* plain = peer(timing, Timing::kPlainCure))
+    return speedup_of(*plain, timing);
+  if (!scoring.costs) return std::nullopt;
+  return Speedup{scoring.costs->speedup_beside(timing), 1};
 }
 
 Failure inconclusive(const Timing& timing) {
@@ -87,7 +99,7 @@ std::optional<Failure> untrustworthy(const Timing& timing) {
   return std::nullopt;
 }
 
-void annotate(Result& result, const Timing& timing) {
+void annotate(Result& result, const Timing& timing, const Scoring& scoring) {
   if (timing.learner.seconds < kSuspiciousShareOfFloor * floor_seconds(timing)) {
     result.flags.push_back(Flag::beats_floor);
   }
@@ -99,9 +111,10 @@ void annotate(Result& result, const Timing& timing) {
     }
   }
   if (!result.calibrated) {
-    result.notes.emplace_back(
+    result.notes.push_back(fmt::format(
         "The target is uncalibrated: this copy has neither the plain cure nor a calibration file "
-        "for this GPU.");
+        "for this GPU.{}",
+        scoring.costs ? " It is estimated from measurements on another card, and set low." : ""));
   }
   if (timing.approximate) {
     result.notes.emplace_back(
@@ -112,64 +125,68 @@ void annotate(Result& result, const Timing& timing) {
 
 }  // namespace
 
-void decide(Result& result, const Timing& timing, double threshold) {
+void decide(Result& result, const Timing& timing, const Scoring& scoring) {
   result.timing = timing;
   if (const auto failure = untrustworthy(timing)) return result.fail(*failure);
 
   const Speedup speedup = speedup_of(timing.learner, timing);
-  double target = threshold;
+  double target = scoring.threshold;
   double target_doubt = 1;
-  if (const Measurement* plain_cure = peer(timing, Timing::kPlainCure)) {
-    const Speedup plain = speedup_of(*plain_cure, timing);
-    if (plain.may_cross(kLeastEffect)) return result.fail(inconclusive(timing));
-    result.calibrated = true;
-    if (plain.value < kLeastEffect) {
+  result.calibrated = timing.peers.contains(Timing::kPlainCure);
+  if (const std::optional<Speedup> plain = plain_cure_of(timing, scoring)) {
+    if (plain->may_cross(kLeastEffect)) return result.fail(inconclusive(timing));
+    if (plain->value < kLeastEffect) {
       result.speedup = speedup.value;
       return result.fail(
           {Status::unsupported,
            fmt::format("Your kernel is right, but this GPU cannot show the lesson's effect: the "
-                       "cure itself gains only {} here. The lesson is left out of your totals.",
-                       format_speedup(plain.value))});
+                       "cure itself {} only {} here. The lesson is left out of your totals.",
+                       result.calibrated ? "gains" : "is estimated to gain",
+                       format_speedup(plain->value))});
     }
-    target = target_for(threshold, plain.value);
-    target_doubt = target / target_for(threshold, plain.value / plain.doubt);
+    const auto target_at = result.calibrated ? target_for : cautious_target_for;
+    target = target_at(scoring, plain->value);
+    target_doubt = target / target_at(scoring, plain->value / plain->doubt);
   }
 
-  const double least = least_speedup_for(target);
+  const double least = least_speedup_for(scoring, target);
   const bool earns_partial_credit = speedup.value >= least && speedup.value < target;
   if (speedup.may_cross(target, target_doubt) || speedup.may_cross(least) ||
       (earns_partial_credit && speedup.doubt > 1 + kWorstDisturbance)) {
     return result.fail(inconclusive(timing));
   }
 
-  const double credit = credit_for(speedup.value, target);
+  const double credit = credit_for(scoring, speedup.value, target);
   result.status = credit == 1 ? Status::passed : Status::too_slow;
   result.score = result.points * credit;
   result.speedup = speedup.value;
   result.target = target;
   result.message = fmt::format("Correct, and {} as fast as the baseline; {} is needed.",
                                format_speedup(speedup.value), format_speedup(target));
-  annotate(result, timing);
+  annotate(result, timing, scoring);
 }
 
-bool is_settled(const Timing& timing, double threshold) {
+bool is_settled(const Timing& timing, const Scoring& scoring) {
   Result result;
-  decide(result, timing, threshold);
+  decide(result, timing, scoring);
   if (!result.target) return result.status != Status::inconclusive;
   const Speedup speedup = speedup_of(timing.learner, timing);
-  const double credit = credit_for(speedup.value, *result.target);
-  return credit - credit_for(speedup.value / speedup.doubt, *result.target) <= kSettledCredit &&
-         credit_for(speedup.value * speedup.doubt, *result.target) - credit <= kSettledCredit;
+  const double credit = credit_for(scoring, speedup.value, *result.target);
+  return credit - credit_for(scoring, speedup.value / speedup.doubt, *result.target) <=
+             kSettledCredit &&
+         credit_for(scoring, speedup.value * speedup.doubt, *result.target) - credit <=
+             kSettledCredit;
 }
 
-bool threshold_stands(const Timing& timing, double threshold) {
+bool threshold_stands(const Timing& timing, const Scoring& scoring) {
   const auto is_steady = [&](const auto& named) {
     return named.second.samples > 0 &&
            speedup_of(named.second, timing).doubt <= 1 + kSufficientPrecision;
   };
   const Measurement* plain_cure = peer(timing, Timing::kPlainCure);
   return plain_cure != nullptr && std::ranges::all_of(timing.peers, is_steady) &&
-         target_for(threshold, speedup_of(*plain_cure, timing).value / kRoomToSpare) == threshold;
+         target_for(scoring, speedup_of(*plain_cure, timing).value / kRoomToSpare) ==
+             scoring.threshold;
 }
 
 }  // namespace clinic

@@ -27,11 +27,12 @@ class Verdict : public testing::Test {
     timing.learner = {timing.baseline.seconds / speedup, precision, 15};
     Result result;
     result.points = 10;
-    decide(result, timing, 8);
+    decide(result, timing, scoring);
     return result;
   }
 
   Timing timing;
+  Scoring scoring{8};
 };
 
 TEST_F(Verdict, PassesAtTheTargetAndNotJustBelow) {
@@ -60,7 +61,7 @@ TEST_F(Verdict, NoiseMattersOnlyWhereItCouldChangeTheOutcome) {
 
 TEST_F(Verdict, SamplingGoesOnOnlyWhileTheScoreIsInDoubt) {
   const auto settled_at = [&](double speedup, double precision) {
-    return is_settled(at(speedup, precision).timing.value(), 8);
+    return is_settled(at(speedup, precision).timing.value(), scoring);
   };
   EXPECT_TRUE(settled_at(20, 0.3));
   EXPECT_TRUE(settled_at(1, 0.1));
@@ -71,19 +72,19 @@ TEST_F(Verdict, SamplingGoesOnOnlyWhileTheScoreIsInDoubt) {
 }
 
 TEST_F(Verdict, TheThresholdStandsOnlyFarBelowASteadyPlainCure) {
-  EXPECT_FALSE(threshold_stands(timing, 8)) << "Figures with no samples prove nothing.";
+  EXPECT_FALSE(threshold_stands(timing, scoring)) << "Figures with no samples prove nothing.";
   for (auto& [name, peer] : timing.peers) peer.samples = 15;
-  EXPECT_TRUE(threshold_stands(timing, 8));
-  EXPECT_FALSE(threshold_stands(timing, 11)) << "The target would fall at a speedup of 18.3.";
+  EXPECT_TRUE(threshold_stands(timing, scoring));
+  EXPECT_FALSE(threshold_stands(timing, {11})) << "The target would fall at a speedup of 18.3.";
 
   const Timing steady = timing;
   timing.stolen_share = 0.05;
-  EXPECT_FALSE(threshold_stands(timing, 8));
+  EXPECT_FALSE(threshold_stands(timing, scoring));
   timing = steady;
   timing.baseline.precision = 0.05;
-  EXPECT_FALSE(threshold_stands(timing, 8));
+  EXPECT_FALSE(threshold_stands(timing, scoring));
   timing.peers.clear();
-  EXPECT_FALSE(threshold_stands(timing, 8));
+  EXPECT_FALSE(threshold_stands(timing, scoring));
 }
 
 TEST_F(Verdict, ADisplayIsOrdinaryAndARivalIsNot) {
@@ -119,12 +120,42 @@ TEST_F(Verdict, TimesThatBeatTheCardAreFlaggedAndThenRefused) {
   EXPECT_EQ(at(std::numeric_limits<double>::infinity()).status, Status::rule_broken);
 }
 
+// Lesson 15 on an L4: 61 MB of results, of which 48 MB can stay in L2.
+TEST_F(Verdict, AnOutputThatStaysInL2IsNotHiddenWork) {
+  timing.peers.erase(Timing::kReference);
+  timing.bytes = 61e6;
+  timing.copy_bytes_per_second = 250e9;
+  timing.l2_bytes = 48'000'000;
+  timing.cycles_per_second = 58 * 2.04e9;
+  EXPECT_EQ(at(10e-3 / 95e-6).status, Status::passed);
+  EXPECT_THAT(at(10e-3 / 95e-6).flags, ElementsAre());
+  EXPECT_EQ(at(10e-3 / 25e-6).status, Status::rule_broken);
+  timing.l2_bytes *= 2;
+  EXPECT_EQ(at(10e-3 / 25e-6).status, Status::passed);
+  EXPECT_EQ(at(10e-3 / 4e-6).status, Status::rule_broken);
+}
+
+TEST_F(Verdict, WithoutSolutionsCostsLowerTheTargetOnASlowCard) {
+  timing.peers.clear();
+  timing.cycles_per_second = 1e11;
+  timing.unit_lanes = 128;
+  scoring.costs =
+      Costs{"Another", 100, 128, timing.bytes, false, true, {1e9, 3e8, 100}, {1e7, 3e8, 100}};
+  EXPECT_EQ(at(9).target, 8);
+  timing.copy_bytes_per_second = 1.2e11;  // The cure can now gain only 4 times.
+  EXPECT_NEAR(at(3).target.value(), std::pow(4, 0.75 * 0.75), 1e-9);
+  EXPECT_FALSE(at(3).calibrated);
+  EXPECT_EQ(at(1).score, 0);
+  timing.copy_bytes_per_second = 3.1e10;
+  EXPECT_EQ(at(1).status, Status::unsupported);
+}
+
 TEST_F(Verdict, AStoredResultReadsBackWholeAndScoresTheSame) {
   const Json stored = at(3);
   Result again = stored;
   EXPECT_EQ(Json(again), stored);
   again.points = 20;
-  decide(again, Timing(again.timing.value()), 8);
+  decide(again, Timing(again.timing.value()), scoring);
   EXPECT_DOUBLE_EQ(again.score.value(), 2 * stored["score"].get<double>());
 }
 

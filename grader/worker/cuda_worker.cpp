@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "support/clock.h"
+#include "worker/cuda_partition.h"
 #include "worker/cupti_recorder.h"
 #include "worker/kernels.h"
 #include "worker/modules.h"
@@ -89,7 +90,7 @@ class CudaDevice final : public Device {
     int cards = 0;
     check(cudaGetDeviceCount(&cards), "CUDA cannot start");
     return {
-        .name = properties.name,
+        .name = properties.name + partition_suffix(),
         .uuid = hexadecimal(properties.uuid),
         .driver = driver,
         .architecture = (properties.major * 10) + properties.minor,
@@ -100,11 +101,13 @@ class CudaDevice final : public Device {
         .runtime_major = CUDART_VERSION / 1000,
         .one_process_only = attribute(cudaDevAttrComputeMode) != cudaComputeModeDefault,
         .visible_cards = static_cast<std::size_t>(cards),
+        .singles_a_double = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio),
     };
   }
 
   Session open(const OpenOptions& options) override {
     check(cudaSetDevice(0), "CUDA cannot start");
+    enter_partition();
     if (options.heap_bytes > 0) {
       check(cudaDeviceSetLimit(cudaLimitMallocHeapSize, options.heap_bytes),
             "cannot size the device heap");
@@ -178,9 +181,8 @@ class CudaDevice final : public Device {
   }
 
   Work copy(Address to, Address from, std::size_t bytes) override {
-    return measure([&] {
-      cudaMemcpyAsync(pointer(to), pointer(from), bytes, cudaMemcpyDeviceToDevice, solve_stream_);
-    });
+    // A kernel, since cudaMemcpy may use a copy engine, which is much slower than L2.
+    return measure([&] { launch_copy(pointer(to), pointer(from), bytes, solve_stream_); });
   }
 
   double stolen_share() override {

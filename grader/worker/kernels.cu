@@ -5,6 +5,8 @@ namespace {
 
 constexpr unsigned kBlock = 256;
 constexpr std::size_t kMostBlocks = 8192;
+constexpr unsigned kCopiedByThread = 2;
+constexpr unsigned kCopiedByBlock = kCopiedByThread * kBlock;
 
 // Longer than two of the driver's time slices, so that a busy neighbour gets a turn.
 constexpr std::uint64_t kWatchNs = 6'000'000;
@@ -19,6 +21,17 @@ unsigned blocks_for(std::size_t count) {
 __global__ void fill(void* array, std::size_t count, Pattern pattern) {
   for (std::size_t i = blockIdx.x * kBlock + threadIdx.x; i < count; i += gridDim.x * kBlock) {
     pattern.store(array, i);
+  }
+}
+
+__global__ void copy(uint4* to, const uint4* from, std::size_t count) {
+  const std::size_t first = std::size_t{blockIdx.x} * kCopiedByBlock + threadIdx.x;
+  uint4 words[kCopiedByThread];
+  for (unsigned k = 0; k < kCopiedByThread; ++k) {
+    if (first + k * kBlock < count) words[k] = from[first + k * kBlock];
+  }
+  for (unsigned k = 0; k < kCopiedByThread; ++k) {
+    if (first + k * kBlock < count) to[first + k * kBlock] = words[k];
   }
 }
 
@@ -53,6 +66,13 @@ __global__ void watch_clock(double* missed_share) {
 
 void launch_fill(void* array, std::size_t count, const Pattern& pattern, cudaStream_t stream) {
   fill<<<blocks_for(count), kBlock, 0, stream>>>(array, count, pattern);
+}
+
+void launch_copy(void* to, const void* from, std::size_t bytes, cudaStream_t stream) {
+  const std::size_t count = bytes / sizeof(uint4);
+  const auto blocks = static_cast<unsigned>((count / kCopiedByBlock) + 1);
+  copy<<<blocks, kBlock, 0, stream>>>(static_cast<uint4*>(to), static_cast<const uint4*>(from),
+                                      count);
 }
 
 void launch_read(void* zeroes, std::size_t bytes, cudaStream_t stream) {
