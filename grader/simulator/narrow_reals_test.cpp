@@ -68,7 +68,9 @@ TEST(NarrowReals, PairsAreAddedAndMultiplied) {
   });
   EXPECT_EQ(on_words("add.f16x2 D, A, A", 0x80010001), 0x80020002U);
   EXPECT_EQ(on_words("add.ftz.f16x2 D, A, A", 0x80010001), 0x80000000U);
-  EXPECT_EQ(on_words("neg.bf16x2 D, A", 0x3f80c000), 0xbf804000U);
+  // The toolkit's headers join directives in this way.
+  EXPECT_EQ(on_words("{.reg.b32 t; neg.bf16x2 t, A; mov.b32 D, t;} mov.b32 A, 0", 0x3f80c000),
+            0xbf804000U);
   EXPECT_EQ(on_words("ex2.approx.f16x2 D, A", 0xbc004200), 0x38004800U);
   EXPECT_EQ(on_words("fma.rn.f32.f16 D, A, B, 0.25", 0x4000, 0x4200), bits_of(6.25F));
 }

@@ -25,6 +25,7 @@ std::size_t word_length(std::string_view text) {
   while (length < text.size()) {
     const bool is_scope = text.substr(length).starts_with("::");  // As in .L2::128B.
     if (!is_scope && !is_in_word(text[length])) break;
+    if (length > 0 && text[0] == '.' && text[length] == '.') break;  // As in .reg.b32.
     length += is_scope ? 2 : 1;
   }
   return length;
