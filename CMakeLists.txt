@@ -4,6 +4,7 @@ project(KernelClinic VERSION 0.1.0 LANGUAGES CXX)
 option(CLINIC_WARNINGS_AS_ERRORS "Fail the build on any warning" OFF)
 option(CLINIC_SANITIZE "Build the host code with AddressSanitizer and UBSan" OFF)
 option(CLINIC_TESTS "Build the project's own tests" ON)
+set(CLINIC_BATCH_SIZE 0 CACHE STRING "The most files to compile as one; 0 compiles each alone")
 set(CLINIC_ARCHITECTURES "75" CACHE STRING "What the tests compile every kernel for")
 set(CLINIC_REFERENCE_ARCHITECTURES "" CACHE STRING "What they compile the references for as well")
 
@@ -18,8 +19,12 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Only the lessons' references gain from more, and the first ./grade should not be a long wait.
 add_compile_options($<$<CONFIG:Release>:-O1>)
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion
-                    $<$<BOOL:${CLINIC_WARNINGS_AS_ERRORS}>:-Werror>)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+if(CLINIC_WARNINGS_AS_ERRORS)
+  # Here, the handout's test can give its build the same command lines, which are then in the cache.
+  string(APPEND CMAKE_CXX_FLAGS " -Werror")
+endif()
+include(cmake/BuildCache.cmake)
 if(CLINIC_SANITIZE)
   # With sanitizers, GCC sees uninitialised values in <regex> that are not there.
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1
@@ -39,6 +44,7 @@ find_package(yaml-cpp CONFIG REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 
+include(cmake/Batches.cmake)
 include(cmake/Layout.cmake)
 include(cmake/Nvcc.cmake)
 include(cmake/Lessons.cmake)

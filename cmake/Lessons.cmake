@@ -29,8 +29,7 @@ function(clinic_add_judge target lesson output)
   endif()
   target_link_libraries(${target} PRIVATE clinic_judge_main)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3>)
-  set_target_properties(${target} PROPERTIES
-    OUTPUT_NAME judge RUNTIME_OUTPUT_DIRECTORY "${output}" UNITY_BUILD OFF)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME judge RUNTIME_OUTPUT_DIRECTORY "${output}")
   add_custom_command(TARGET ${target} POST_BUILD
     COMMAND "${CMAKE_COMMAND}" -E rm -f "${output}/${id}.cpp"
     COMMAND "${CMAKE_COMMAND}" -E copy "${lesson}/lesson.h" "${lesson}/test.cpp" ${ARGN} "${output}"
@@ -54,7 +53,7 @@ function(clinic_add_lessons part)
       target_precompile_headers(judge-${id} REUSE_FROM ${first_judge})
     else()
       set(first_judge judge-${id})
-      target_precompile_headers(judge-${id} PRIVATE "${PROJECT_SOURCE_DIR}/grader/judge/lesson_test.h")
+      target_precompile_headers(judge-${id} PRIVATE [["judge/lesson_test.h"]])
     endif()
     clinic_place(judge-${id} "${CLINIC_HELPERS}/${id}")
     add_dependencies(product judge-${id})

@@ -63,6 +63,14 @@ configure() {
       "The set-up failed. On Debian or Ubuntu it needs: ${packages[*]}" "$without_root"
 }
 
+# Configures a build folder in which every file is compiled by itself, for the book and the lint.
+configure_plain_tree() {
+  local nvcc
+  nvcc=$(find_nvcc) || exit
+  cmake -S "$root" -B "$1" -G Ninja -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DCLINIC_BUILD_CACHE= \
+    "-DCUDAToolkit_NVCC_EXECUTABLE=$nvcc" >/dev/null
+}
+
 # Brings a target up to date, and is silent and quick when it already is.
 build_target() {
   local preset=${KERNEL_CLINIC_PRESET:-default} stamp=$build/set-up-for wanted
@@ -70,7 +78,7 @@ build_target() {
   {
     flock 9
     # A moved checkout, or a new version that needs other packages, is set up afresh.
-    wanted="$root $preset ${packages[*]}"
+    wanted="$root $preset ${packages[*]} ${KERNEL_CLINIC_BUILD_CACHE:-}"
     if [[ ! -e $stamp || ! -e $build/build.ninja || $(<"$stamp") != "$wanted" ]]; then
       rm -f "$stamp"
       configure

@@ -64,7 +64,7 @@ find_path(CLINIC_CUPTI_INCLUDE cupti.h HINTS ${cupti_places} ${CUDAToolkit_INCLU
           PATH_SUFFIXES include REQUIRED)
 find_library(CLINIC_CUPTI cupti HINTS ${cupti_places} PATH_SUFFIXES lib64 lib REQUIRED)
 clinic_nvcc("${CMAKE_CURRENT_SOURCE_DIR}/worker/kernels.cu" "${CMAKE_CURRENT_BINARY_DIR}/kernels.o"
-            -arch=all-major "-I${CMAKE_CURRENT_SOURCE_DIR}")
+            -c -arch=all-major "-I${CMAKE_CURRENT_SOURCE_DIR}")
 file(GLOB sources CONFIGURE_DEPENDS worker/cuda_*.cpp worker/cupti_*.cpp)
 add_executable(worker ${sources} "${CMAKE_CURRENT_BINARY_DIR}/kernels.o")
 target_include_directories(worker SYSTEM PRIVATE "${CLINIC_CUPTI_INCLUDE}")
@@ -89,4 +89,8 @@ target_link_libraries(simulator PRIVATE clinic_simulator clinic_serving)
 target_link_options(simulator PRIVATE "LINKER:--export-dynamic-symbol=cuda*" "LINKER:--export-dynamic-symbol=__cuda*")
 clinic_place(simulator "${CLINIC_HELPERS}")
 
+foreach(target IN ITEMS clinic clinic_channel clinic_class clinic_serving clinic_simulator grader
+                        simulator worker)
+  clinic_batch(${target})
+endforeach()
 add_dependencies(product grader worker simulator)
