@@ -12,6 +12,7 @@
 
 #include "benchmark/bench.h"
 #include "benchmark/classes.h"
+#include "benchmark/mutants.h"
 #include "benchmark/profiles.h"
 #include "benchmark/references.h"
 #include "benchmark/simulator.h"
@@ -151,20 +152,27 @@ void print_table(Bench& bench, const std::string& table, std::size_t times, std:
 
 int run_benchmark(int argc, char** argv) {
   CLI::App app("Measures the grader on this machine's GPU.");
-  std::vector<std::string> tables{"references", "latency", "repeatability", "load",     "diagnoses",
-                                  "class",      "intake",  "simulator",     "agreement"};
+  std::vector<std::string> tables{"references", "latency", "repeatability", "load",
+                                  "diagnoses",  "class",   "intake",        "simulator",
+                                  "agreement",  "mutants"};
   std::vector<std::string> names;
   std::size_t times = 30;
   std::size_t students = 200;
+  bool on_cpu = false;
+  bool simulator_first = false;
   app.add_option("TABLE", tables, "Which tables to make")->check(CLI::IsMember(tables));
   app.add_option("--lessons", names, "Only these lessons");
   app.add_option("--times", times, "Gradings of each file, for repeatability");
   app.add_option("--students", students, "The size of the class");
+  CLI::Option* cpu = app.add_flag("--cpu", on_cpu, "Grade the mutants on the simulator alone");
+  app.add_flag("--simulator-first", simulator_first,
+               "Use the GPU only for the mutants that the simulator does not reject")
+      ->excludes(cpu);
   CLI11_PARSE(app, argc, argv);
 
   Bench bench;
-  const auto needs_gpu = [](const std::string& table) {
-    return table != "intake" && table != "simulator";
+  const auto needs_gpu = [&](const std::string& table) {
+    return table != "intake" && table != "simulator" && (table != "mutants" || !on_cpu);
   };
   if (!bench.station.card && std::ranges::any_of(tables, needs_gpu))
     throw std::runtime_error(bench.station.why_no_card);
@@ -174,8 +182,14 @@ int run_benchmark(int argc, char** argv) {
     for (const Lesson& lesson : bench.course.lessons()) bench.lessons.push_back(&lesson);
   }
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  for (const std::string& table : tables) print_table(bench, table, times, students);
-  return 0;
+  MutantGrading grading = simulator_first ? MutantGrading::simulator_first : MutantGrading::on_gpu;
+  if (on_cpu) grading = MutantGrading::on_simulator;
+  int status = 0;
+  for (const std::string& table : tables) {
+    print_table(bench, table, times, students);
+    if (table == "mutants" && !print_mutants(bench, grading)) status = 1;
+  }
+  return status;
 }
 
 }  // namespace

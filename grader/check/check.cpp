@@ -34,7 +34,8 @@ class Grading {
     if (options_->last_stage != Stage::compiling) timing_.emplace(*station_, *lesson_, *options_);
     if (!compile(source) || !goes_past(Stage::compiling) || !run_cases()) return;
     result_->found_right = FoundRight::by_gpu;
-    if (goes_past(Stage::testing) && sanitize()) timing_->run(*judge_, turn_, *result_);
+    if (goes_past(Stage::testing) && sanitize() && goes_past(Stage::sanitizing))
+      timing_->run(*judge_, turn_, *result_);
   }
 
  private:

@@ -20,7 +20,7 @@ struct Submission {
   static Submission from_file(const fs::path& file);
 };
 
-enum class Stage : std::uint8_t { compiling, testing, timing };
+enum class Stage : std::uint8_t { compiling, testing, sanitizing, timing };
 
 /// When the simulator is used.
 enum class Simulate : std::uint8_t {

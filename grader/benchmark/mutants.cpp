@@ -1,0 +1,241 @@
+#include "benchmark/mutants.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "benchmark/mutant_choice.h"
+#include "check/batch.h"
+#include "support/clock.h"
+#include "support/parallel.h"
+#include "support/text.h"
+
+namespace clinic {
+namespace {
+
+constexpr const char* kHarmlessList = "grader/benchmark/harmless_mutants.yaml";
+/// Besides those that touch synchronisation.
+constexpr std::size_t kMutantsALesson = 13;
+/// Fixed, so that a survivor can be graded again with the same cases.
+constexpr std::uint64_t kMutantSeed = 1;
+
+using MutantKey = std::pair<std::string, LineChange>;
+
+struct GradedMutant : Entry {
+  Mutant mutant;
+
+  [[nodiscard]] bool is_rejected() const {
+    return result.status == Status::wrong_answer || result.status == Status::runtime_error ||
+           result.status == Status::timeout;
+  }
+};
+
+std::set<MutantKey> read_harmless_list() try {
+  std::set<MutantKey> keys;
+  for (const YAML::Node& entry : YAML::Load(read_file(kHarmlessList))) {
+    const auto text = [&](const char* field) {
+      auto value = entry[field].as<std::string>("");
+      if (value.empty())
+        throw YAML::Exception(entry.Mark(), fmt::format("this entry has no \"{}\"", field));
+      return value;
+    };
+    text("reason");
+    keys.insert({text("file"), {text("after"), text("line"), text("becomes")}});
+  }
+  return keys;
+} catch (const YAML::Exception& error) {
+  throw std::runtime_error(fmt::format("{}: {}", kHarmlessList, error.what()));
+}
+
+/// A mutant as the list would have it, but for the reason.
+std::string as_list_entry(const MutantKey& key) {
+  const auto quoted = [](const std::string& text) { return replace_all(text, "'", "''"); };
+  return fmt::format("- file: {}\n  after: '{}'\n  line: '{}'\n  becomes: '{}'\n", key.first,
+                     quoted(key.second.after), quoted(key.second.line), quoted(key.second.becomes));
+}
+
+fs::path original_of(const Lesson& lesson, const Mutant& mutant) {
+  return lesson.solution_folder.parent_path() / mutant.file;
+}
+
+std::vector<Mutant> candidates_of(const Lesson& lesson) {
+  std::vector<fs::path> files = lesson.variants();
+  files.push_back(lesson.reference());
+  std::vector<Mutant> candidates;
+  for (const fs::path& file : files) {
+    const Source source = source_for(lesson, read_file(file));
+    if (source.is_heavy()) continue;
+    for (Mutation& mutation : mutations_of(source.text)) {
+      candidates.push_back(
+          {std::move(mutation), file.lexically_relative(lesson.solution_folder.parent_path())});
+    }
+  }
+  return candidates;
+}
+
+/// Whether a mutant compiles, and to something else than its original.
+bool is_a_new_program(const Station& station, const Lesson& lesson, const Mutant& mutant) {
+  const auto module = station.compiler().compile(source_for(lesson, mutant.text)).module;
+  if (!module || mutant.is_in_solve) return module.has_value();
+  const auto code_of = [](const fs::path& compiled) {
+    return without_line_information(read_file(ptx_beside(compiled)));
+  };
+  return code_of(*module) != code_of(trusted_module(station, lesson, original_of(lesson, mutant)));
+}
+
+std::vector<GradedMutant> choose_mutants(const Bench& bench) {
+  std::vector<MutantChooser> choosers;
+  choosers.reserve(bench.lessons.size());
+  for (const Lesson* lesson : bench.lessons)
+    choosers.emplace_back(candidates_of(*lesson), kMutantsALesson);
+  for (bool has_tried = true; has_tried;) {
+    std::vector<std::pair<std::size_t, Mutant>> trying;
+    for (std::size_t at = 0; at < choosers.size(); ++at) {
+      for (Mutant& mutant : choosers[at].propose()) trying.emplace_back(at, std::move(mutant));
+    }
+    std::vector<char> is_new(trying.size());
+    parallel_for(trying.size(), [&](std::size_t i) {
+      const auto& [at, mutant] = trying[i];
+      is_new[i] = is_a_new_program(bench.station, *bench.lessons[at], mutant) ? 1 : 0;
+    });
+    for (std::size_t i = 0; i < trying.size(); ++i) {
+      if (is_new[i] != 0) choosers[trying[i].first].keep(std::move(trying[i].second));
+    }
+    has_tried = !trying.empty();
+  }
+  std::vector<GradedMutant> chosen;
+  for (std::size_t at = 0; at < choosers.size(); ++at) {
+    for (const Mutant& mutant : choosers[at].kept()) {
+      GradedMutant& entry = chosen.emplace_back();
+      entry.mutant = mutant;
+      entry.lesson = bench.lessons[at];
+      entry.submission = {mutant.file, mutant.text};
+      entry.options.seed = kMutantSeed;
+      entry.options.last_stage = Stage::sanitizing;
+    }
+  }
+  return chosen;
+}
+
+void grade_those_left(const Station& station, std::vector<GradedMutant>& mutants,
+                      Simulate simulate) {
+  std::vector<GradedMutant*> left;
+  for (GradedMutant& each : mutants) {
+    if (!each.is_rejected()) left.push_back(&each);
+  }
+  const bool uses_gpu = simulate != Simulate::always;
+  const Stopwatch watch;
+  // Nothing is timed, so no grading has to wait for the end of a wave.
+  parallel_for(
+      left.size(),
+      [&](std::size_t i) {
+        GradedMutant& each = *left[i];
+        each.options.simulate = simulate;
+        each.result = check(station, *each.lesson, each.submission, each.options);
+      },
+      uses_gpu ? wave_size(station, usable_cores()) : usable_cores());
+  fmt::print("Graded {} {} in {:.0f} s.\n", left.size(),
+             uses_gpu ? "with the GPU" : "on the simulator alone", watch.seconds());
+}
+
+enum class Fate : std::uint8_t { rejected_on_simulator, rejected_with_gpu, harmless, unexplained };
+
+Fate fate_of(const GradedMutant& graded, const std::set<MutantKey>& harmless) {
+  if (graded.is_rejected())
+    return graded.result.simulated ? Fate::rejected_on_simulator : Fate::rejected_with_gpu;
+  // A mutant that got no verdict has shown nothing, even if it is listed.
+  return graded.result.is_right() && harmless.contains(graded.mutant.key()) ? Fate::harmless
+                                                                            : Fate::unexplained;
+}
+
+void print_fates(const std::vector<GradedMutant>& mutants, const std::set<MutantKey>& harmless) {
+  using Row = std::array<std::size_t, 5>;  // All, and then each Fate.
+  std::array<Row, kMutatorNames.size()> rows{};
+  Row all{};
+  for (const GradedMutant& each : mutants) {
+    for (Row* row : {&rows.at(static_cast<std::size_t>(each.mutant.mutator)), &all}) {
+      ++row->front();
+      ++row->at(1 + static_cast<std::size_t>(fate_of(each, harmless)));
+    }
+  }
+  print_header({"mutation", "mutants", "rejected by the simulator alone", "rejected with the GPU",
+                "listed as harmless", "unexplained"});
+  for (std::size_t at = 0; at < rows.size(); ++at)
+    fmt::print("| {} | {} |\n", kMutatorNames.at(at), fmt::join(rows.at(at), " | "));
+  fmt::print("| all | {} |\n", fmt::join(all, " | "));
+}
+
+std::string outcome_of(const Result& result) {
+  if (result.is_right()) return "found right";
+  return fmt::format("{}: {}", name_of(result.status), split(result.message, '\n').front());
+}
+
+void print_section(const char* heading, const std::string& body) {
+  if (!body.empty()) fmt::print("\n{}:\n\n{}", heading, body);
+}
+
+/// @return whether every survivor is listed
+bool print_survivors(const std::vector<GradedMutant>& mutants,
+                     const std::set<MutantKey>& harmless) {
+  std::string listed;
+  std::string unexplained;
+  for (const GradedMutant& each : mutants) {
+    const Mutant& mutant = each.mutant;
+    const Fate fate = fate_of(each, harmless);
+    if (fate == Fate::harmless) {
+      listed +=
+          fmt::format("- {}:{}: `{}`\n", mutant.file, mutant.line_number, mutant.change.becomes);
+    } else if (fate == Fate::unexplained) {
+      unexplained += fmt::format("# Line {}, {}\n{}", mutant.line_number, outcome_of(each.result),
+                                 as_list_entry(mutant.key()));
+    }
+  }
+  print_section("Survivors that are listed as harmless", listed);
+  print_section("Survivors that are not explained", unexplained);
+  return unexplained.empty();
+}
+
+void print_stale_entries(const Bench& bench, const std::vector<GradedMutant>& mutants,
+                         std::set<MutantKey> harmless) {
+  std::string rejected;
+  for (const GradedMutant& each : mutants) {
+    if (each.is_rejected() && harmless.contains(each.mutant.key()))
+      rejected +=
+          fmt::format("# {}\n{}", outcome_of(each.result), as_list_entry(each.mutant.key()));
+  }
+  print_section("Listed as harmless, but rejected", rejected);
+
+  for (const Lesson& lesson : bench.course.lessons()) {
+    for (const Mutant& mutant : candidates_of(lesson)) harmless.erase(mutant.key());
+  }
+  std::string gone;
+  for (const MutantKey& key : harmless) gone += as_list_entry(key);
+  print_section("Listed as harmless, but the code is no longer there", gone);
+}
+
+}  // namespace
+
+bool print_mutants(const Bench& bench, MutantGrading grading) {
+  const std::set<MutantKey> harmless = read_harmless_list();
+  const Stopwatch watch;
+  std::vector<GradedMutant> mutants = choose_mutants(bench);
+  if (mutants.empty()) throw std::runtime_error("No mutant of these lessons compiles.");
+  fmt::print("\nCompiled {}, {} of them in solve(), in {:.0f} s.\n",
+             counted(mutants.size(), "mutant"),
+             std::ranges::count_if(
+                 mutants, [](const GradedMutant& each) { return each.mutant.is_in_solve; }),
+             watch.seconds());
+  if (grading != MutantGrading::on_gpu) grade_those_left(bench.station, mutants, Simulate::always);
+  if (grading != MutantGrading::on_simulator)
+    grade_those_left(bench.station, mutants, Simulate::as_needed);
+  print_fates(mutants, harmless);
+  const bool is_explained = print_survivors(mutants, harmless);
+  print_stale_entries(bench, mutants, harmless);
+  return is_explained;
+}
+
+}  // namespace clinic
