@@ -12,6 +12,7 @@
 
 #include "benchmark/bench.h"
 #include "benchmark/classes.h"
+#include "benchmark/handouts.h"
 #include "benchmark/mutants.h"
 #include "benchmark/profiles.h"
 #include "benchmark/references.h"
@@ -154,7 +155,7 @@ int run_benchmark(int argc, char** argv) {
   CLI::App app("Measures the grader on this machine's GPU.");
   std::vector<std::string> tables{"references", "latency", "repeatability", "load",
                                   "diagnoses",  "class",   "intake",        "simulator",
-                                  "agreement",  "mutants"};
+                                  "agreement",  "mutants", "handouts"};
   std::vector<std::string> names;
   std::size_t times = 30;
   std::size_t students = 200;
@@ -188,6 +189,7 @@ int run_benchmark(int argc, char** argv) {
   for (const std::string& table : tables) {
     print_table(bench, table, times, students);
     if (table == "mutants" && !print_mutants(bench, grading)) status = 1;
+    if (table == "handouts" && !print_handout_targets(bench)) status = 1;
   }
   return status;
 }
