@@ -35,6 +35,7 @@ if(CLINIC_SANITIZE)
 endif()
 
 find_package(CUDAToolkit 12 REQUIRED)
+include(cmake/HostCompiler.cmake)
 find_package(Threads REQUIRED)
 find_package(GTest CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)

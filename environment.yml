@@ -9,6 +9,7 @@ dependencies:
   - cuda-version=12.8
   - cuda-nvcc
   - cuda-cudart-dev
+  - cuda-cuobjdump
   - cuda-cupti-dev
   - cuda-sanitizer-api
   - gxx=13

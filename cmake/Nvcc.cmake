@@ -3,7 +3,8 @@ set(CLINIC_NVCC_WARNINGS -Wno-deprecated-gpu-targets -Xcompiler=-Wall,-Wextra)
 if(CLINIC_WARNINGS_AS_ERRORS)
   list(APPEND CLINIC_NVCC_WARNINGS -Werror=all-warnings -Xcompiler=-Werror)
 endif()
-set(CLINIC_NVCC_FLAGS -std=c++20 -O3 --expt-relaxed-constexpr -Xcompiler=-fPIC ${CLINIC_NVCC_WARNINGS})
+set(CLINIC_NVCC_FLAGS ${CLINIC_CCBIN} -std=c++20 -O3 --expt-relaxed-constexpr -Xcompiler=-fPIC
+    ${CLINIC_NVCC_WARNINGS})
 
 # Compiles <source> to <object> with further nvcc flags, one of which is -c or -cubin. The command
 # is run through CLINIC_NVCC_LAUNCHER, if that is set.

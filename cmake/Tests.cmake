@@ -78,6 +78,8 @@ add_test(NAME Folders.DependOneWay COMMAND "${testing}/layers_test.sh"
          WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 add_test(NAME Handouts.BuildAndGrade COMMAND "${testing}/handout_test.sh" "${host}")
 set_tests_properties(Handouts.BuildAndGrade PROPERTIES ENVIRONMENT "CXXFLAGS=${CMAKE_CXX_FLAGS}")
+add_test(NAME SetUp.TriesNvccFirst COMMAND "${testing}/set_up_test.sh" "${CMAKE_COMMAND}"
+         "${CUDAToolkit_NVCC_EXECUTABLE}" "${kit_file}" "${CMAKE_CXX_COMPILER}")
 add_test(NAME Slurm.GradesAClass COMMAND "${testing}/slurm_test.sh" "${host}")
 set_tests_properties(Slurm.GradesAClass PROPERTIES SKIP_RETURN_CODE 77)
 

@@ -56,11 +56,12 @@ configure() {
     install_packages "${packages[@]}"
   fi
   say "Building the grader. This takes a few minutes, once."
-  rm -rf "$build/CMakeCache.txt" "$build/CMakeFiles"
+  rm -rf "$build/CMakeCache.txt" "$build/CMakeFiles" "$build/nvcc-trial"
   cmake -S "$root" --preset "$preset" "-DCUDAToolkit_NVCC_EXECUTABLE=$nvcc" "${options[@]}" \
-    >"$build/configure.log" 2>&1 ||
-    fail "$(tail -n 20 "$build/configure.log")" "" \
-      "The set-up failed. On Debian or Ubuntu it needs: ${packages[*]}" "$without_root"
+    >"$build/configure.log" 2>&1 && return
+  [[ -e $build/nvcc-trial/problem.txt ]] && fail "" "$(<"$build/nvcc-trial/problem.txt")"
+  fail "$(tail -n 20 "$build/configure.log")" "" \
+    "The set-up failed. On Debian or Ubuntu it needs: ${packages[*]}" "$without_root"
 }
 
 # Configures a build folder in which every file is compiled by itself, for the book and the lint.

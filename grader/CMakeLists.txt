@@ -63,8 +63,10 @@ set(cupti_places "${CUDAToolkit_BIN_DIR}/../extras/CUPTI" "${CUDAToolkit_LIBRARY
 find_path(CLINIC_CUPTI_INCLUDE cupti.h HINTS ${cupti_places} ${CUDAToolkit_INCLUDE_DIRS}
           PATH_SUFFIXES include REQUIRED)
 find_library(CLINIC_CUPTI cupti HINTS ${cupti_places} PATH_SUFFIXES lib64 lib REQUIRED)
+# all-major has PTX only for the newest architecture. A card that suits none of its machine code, as
+# Jetson's do not, needs PTX for an architecture no newer than its own.
 clinic_nvcc("${CMAKE_CURRENT_SOURCE_DIR}/worker/kernels.cu" "${CMAKE_CURRENT_BINARY_DIR}/kernels.o"
-            -c -arch=all-major "-I${CMAKE_CURRENT_SOURCE_DIR}")
+            -c -arch=all-major -gencode=arch=compute_75,code=compute_75 "-I${CMAKE_CURRENT_SOURCE_DIR}")
 file(GLOB sources CONFIGURE_DEPENDS worker/cuda_*.cpp worker/cupti_*.cpp)
 add_executable(worker ${sources} "${CMAKE_CURRENT_BINARY_DIR}/kernels.o")
 target_include_directories(worker SYSTEM PRIVATE "${CLINIC_CUPTI_INCLUDE}")

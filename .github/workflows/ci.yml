@@ -27,7 +27,8 @@ jobs:
             https://developer.download.nvidia.com/compute/cuda/repos/debian12/x86_64/cuda-keyring_1.1-1_all.deb
           dpkg -i /tmp/keyring.deb
           apt-get update -qq
-          apt-get install -y -qq --no-install-recommends cuda-nvcc-13-0 cuda-cupti-dev-13-0 libcublas-dev-13-0
+          apt-get install -y -qq --no-install-recommends cuda-nvcc-13-0 cuda-cuobjdump-13-0 \
+            cuda-cupti-dev-13-0 libcublas-dev-13-0
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/checkout@v4
       # An entry cannot be changed, so each run saves its own and starts from the newest.

@@ -60,13 +60,14 @@ class Grading {
       result_->warnings = told;
       return true;
     }
-    // A full disk or a broken toolkit fails a compile too, but then the baseline's as well.
-    const Source baseline = source_for(*lesson_, read_file(lesson_->baseline()));
-    const Compiled control = compiled.names_a_line ? station_->compiler().compile(baseline)
-                                                   : station_->compiler().compile_afresh(baseline);
+    if (compiled.refusal == Refusal::machine)
+      return fail({Status::grader_error, compiled.diagnostics});
+    // A broken lesson.h fails a compile too, but then the baseline's as well.
+    const Compiled control =
+        station_->compiler().compile(source_for(*lesson_, read_file(lesson_->baseline())));
     if (control.module) {
       return fail({Status::compile_error, told,
-                   compiled.hit_a_limit ? Cause::out_of_resources : Cause::unknown});
+                   compiled.refusal == Refusal::limit ? Cause::out_of_resources : Cause::unknown});
     }
     return fail({Status::grader_error,
                  "The lesson's own baseline does not compile here:\n" + control.diagnostics});

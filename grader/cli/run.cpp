@@ -44,6 +44,7 @@ Exit run_command(const Context& context, const RunRequest& request) {
   Source source = source_for(lesson, *submission.text);
   source.debug = request.debug;
   const Compiled compiled = station.compiler().compile(source);
+  if (compiled.refusal == Refusal::machine) throw std::runtime_error(compiled.diagnostics);
   if (!compiled.module) {
     fmt::print(
         "{}", indented(retell_diagnostics(compiled.diagnostics, source, submission.shown_path), 0));

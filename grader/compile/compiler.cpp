@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <sstream>
 
+#include "compile/host_compiler.h"
+#include "compile/module_cache.h"
+#include "compile/watched_run.h"
 #include "protocol/entry_point.h"
-#include "support/file_lock.h"
 #include "support/hash.h"
 #include "support/text.h"
 
@@ -15,6 +18,11 @@ namespace clinic {
 namespace {
 
 constexpr const char* kLambdaFlag = "--extended-lambda";
+constexpr const char* kTinyKernel = R"(#include <cmath>
+struct Args {};
+__global__ void nothing() {}
+void solve(const Args&, cudaStream_t) { nothing<<<1, 1>>>(); }
+)";
 
 std::optional<std::string> unreadable_because(const std::string& text) {
   if (text.size() > Source::kLongestBytes) {
@@ -29,21 +37,22 @@ std::optional<std::string> unreadable_because(const std::string& text) {
   return std::nullopt;
 }
 
-/// A module that was damaged on disk would crash, and the learner would get the blame.
-bool is_whole(const fs::path& entry) {
-  try {
-    return read_file(entry / "module.sha256") == sha256(read_file(entry / "module.so")) &&
-           fs::exists(entry / "warnings.txt") && fs::exists(entry / "module.ptx");
-  } catch (const std::system_error&) {
-    return false;
-  }
-}
-
 /// Errs towards yes: a word that merely holds one of these will do.
 bool threads_cooperate_in(const std::string& ptx) {
   return std::ranges::any_of(
       std::array{".shared", "bar.", "barrier", ".sync", "shfl", "vote", "cluster"},
       [&](const char* word) { return ptx.find(word) != std::string::npos; });
+}
+
+Compiled compiled_from(const CachedModule& cached) {
+  return {cached.path, cached.files.warnings, Refusal::none,
+          threads_cooperate_in(cached.files.ptx)};
+}
+
+bool has_error_in(const Source& source, const std::string& log) {
+  return std::ranges::any_of(lines_of(log), [&](const std::string& line) {
+    return line.starts_with(source.name + "(") && line.find("): error") == line.find(')');
+  });
 }
 
 std::string kept_ptx(const Source& source, const fs::path& folder) {
@@ -62,6 +71,17 @@ std::vector<std::string> prerequisites(const std::string& rule) {
 
 }  // namespace
 
+/// One run of nvcc, and the folder with all that it wrote.
+struct Compiler::Attempt {
+  std::unique_ptr<ScratchFolder> scratch;
+  WatchedRun run;
+
+  [[nodiscard]] const fs::path& folder() const { return scratch->path(); }
+  [[nodiscard]] std::string log() const {
+    return replace_all(run.outcome.output, folder().string() + "/", "");
+  }
+};
+
 bool Source::is_heavy() const {
   return text.find("<cub/") != std::string::npos || text.find("<thrust/") != std::string::npos;
 }
@@ -77,30 +97,38 @@ Compiler::Compiler(Toolkit toolkit, CompilerFacts facts, Sandbox sandbox, fs::pa
     : toolkit_(std::move(toolkit)),
       facts_(std::move(facts)),
       sandbox_(std::move(sandbox)),
-      cache_(std::move(cache)),
+      cache_(std::move(cache) / "modules"),
       flags_{"-std=c++20", "-O3", "-lineinfo", "--expt-relaxed-constexpr",
              fmt::format("-arch=sm_{}", facts_.nearest_architecture(architecture)),
              // With a static runtime of its own, a module's launch errors would go unseen.
              "-shared", "-cudart=shared", "-Xcompiler=-fPIC", "-Xlinker=--no-undefined",
-             fmt::format("-Xlinker=--require-defined={}", kSolveSymbol)} {}
+             fmt::format("-Xlinker=--require-defined={}", kSolveSymbol)} {
+  toolkit_.host_compiler = facts_.host_program;
+}
 
-fs::path Compiler::entry_for(const Source& source) const {
+std::string Compiler::key_of(const Source& source) const {
   std::vector<std::string> key = flags_;
   key.insert(key.end(),
              {source.name, source.text, source.lesson_header, facts_.version, facts_.host_compiler,
-              environment("NVCC_PREPEND_FLAGS"), sandbox_.level(), source.debug ? "debug" : ""});
-  return cache_ / "modules" / sha256_of_parts(key);
+              facts_.host_program.value_or("").string(), facts_.headers_hash,
+              prepended_nvcc_flags(), sandbox_.level(), source.debug ? "debug" : ""});
+  return sha256_of_parts(key);
 }
 
 Compiled Compiler::compile(const Source& source) const {
-  const fs::path entry = entry_for(source);
-  if (!is_whole(entry)) return compile_afresh(source);
-  return {entry / "module.so", read_file(entry / "warnings.txt"),
-          threads_cooperate_in(read_file(entry / "module.ptx"))};
+  if (const auto cached = ModuleCache(cache_).find(key_of(source))) return compiled_from(*cached);
+  try {
+    return compile_afresh(source);
+  } catch (const std::system_error& error) {
+    return {std::nullopt, fmt::format("The kernel could not be compiled here: {}.", error.what()),
+            Refusal::machine};
+  }
 }
 
-Outcome Compiler::run_nvcc(const Source& source, const fs::path& folder,
-                           const std::vector<std::string>& options) const {
+Compiler::Attempt Compiler::run_nvcc_once(const Source& source,
+                                          const std::vector<std::string>& options) const {
+  auto scratch = std::make_unique<ScratchFolder>();
+  const fs::path folder = scratch->path();
   write_file(folder / source.name, source.text);
   write_file(folder / "lesson.h", source.lesson_header);
   std::vector<std::string> arguments = flags_;
@@ -110,62 +138,69 @@ Outcome Compiler::run_nvcc(const Source& source, const fs::path& folder,
     arguments.insert(arguments.end(), {"-g", "-G"});
   }
   arguments.insert(arguments.end(), options.begin(), options.end());
-  arguments.insert(arguments.end(), {"-o", "module.so", source.name});
+  arguments.insert(arguments.end(), {"--keep", "-o", "module.so", source.name});
+  return {std::move(scratch), run_watched(toolkit_.nvcc_command(arguments, folder, sandbox_))};
+}
 
-  // This flag adds two thirds to the time of a small file, which gets it only if nvcc asks.
-  if (!source.is_heavy()) {
-    Outcome outcome = run(toolkit_.nvcc_command(arguments, folder, sandbox_));
-    if (outcome.succeeded() || outcome.output.find(kLambdaFlag) == std::string::npos)
-      return outcome;
+/// A failure counts only if it happens twice: when one of nvcc's own tools is killed, the exit
+/// status may be that of an error in the source.
+Compiler::Attempt Compiler::run_nvcc(const Source& source, std::vector<std::string> options) const {
+  // This flag adds two thirds to the time of a small file, which first goes without.
+  if (source.is_heavy()) options.emplace_back(kLambdaFlag);
+  if (Attempt first = run_nvcc_once(source, options);
+      first.run.succeeded() || first.run.passed_a_limit()) {
+    return first;
   }
-  arguments.emplace_back(kLambdaFlag);
-  return run(toolkit_.nvcc_command(arguments, folder, sandbox_));
+  if (!source.is_heavy()) options.emplace_back(kLambdaFlag);
+  return run_nvcc_once(source, options);
 }
 
 Listing Compiler::list(const Source& source) const {
-  const ScratchFolder scratch;
-  const Outcome outcome = run_nvcc(source, scratch.path(), {"--keep", "-Xptxas=-v"});
-  if (!outcome.succeeded())
-    throw std::runtime_error(fmt::format("nvcc {}.\n{}", outcome.describe(), outcome.output));
-  return {source.name, kept_ptx(source, scratch.path()), outcome.output};
+  const Attempt attempt = run_nvcc(source, {"-Xptxas=-v"});
+  if (!attempt.run.succeeded()) throw std::runtime_error(refusal_of(source, attempt).diagnostics);
+  return {source.name, kept_ptx(source, attempt.folder()), attempt.run.outcome.output};
+}
+
+Compiled Compiler::refusal_of(const Source& source, const Attempt& attempt) const {
+  const auto& [outcome, machine_fault] = attempt.run;
+  if (machine_fault) return {std::nullopt, *machine_fault, Refusal::machine};
+  std::string log = attempt.log();
+  if (outcome.ending != Outcome::Ending::exited)
+    log = fmt::format("nvcc {}.\n{}", outcome.describe(), log);
+
+  // An error in the file's own lines needs no further proof. Any other may be the toolkit's.
+  if (!has_error_in(source, log)) {
+    const Attempt tiny = run_nvcc_once({"tiny.cu", kTinyKernel, "", source.debug}, {});
+    if (!tiny.run.succeeded()) {
+      return {std::nullopt,
+              tiny.run.machine_fault.value_or(
+                  explain_broken_nvcc(facts_.version, facts_.host_compiler, tiny.log())),
+              Refusal::machine};
+    }
+  }
+  return {std::nullopt, log, attempt.run.passed_a_limit() ? Refusal::limit : Refusal::source};
 }
 
 Compiled Compiler::compile_afresh(const Source& source) const {
-  if (auto reason = unreadable_because(source.text)) return {std::nullopt, std::move(*reason)};
+  if (auto reason = unreadable_because(source.text))
+    return {std::nullopt, std::move(*reason), Refusal::source};
 
-  const ScratchFolder scratch;
-  const fs::path& folder = scratch.path();
-  const Outcome outcome = run_nvcc(source, folder, {"--keep", "-MD", "-MF", "module.d"});
-
-  const std::string log = replace_all(outcome.output, folder.string() + "/", "");
-  if (outcome.ending != Outcome::Ending::exited) {
-    return {.module = std::nullopt,
-            .diagnostics = fmt::format("nvcc {}.\n{}", outcome.describe(), log),
-            .hit_a_limit = outcome.hit_a_limit()};
+  ModuleFiles files;
+  {
+    // Its folder is removed first, since the cache may need the room.
+    const Attempt attempt = run_nvcc(source, {"-MD", "-MF", "module.d"});
+    if (!attempt.run.succeeded()) return refusal_of(source, attempt);
+    if (const auto file = foreign_include(attempt.folder())) {
+      return {std::nullopt,
+              fmt::format("{}: error: it includes {}. A kernel file may include only lesson.h and "
+                          "the toolkit's and the system's headers.",
+                          source.name, file->string()),
+              Refusal::source};
+    }
+    files = {read_file(attempt.folder() / "module.so"), kept_ptx(source, attempt.folder()),
+             attempt.log()};
   }
-  if (!outcome.succeeded()) {
-    return {.module = std::nullopt,
-            .diagnostics = log,
-            .names_a_line = log.find(source.name + "(") != std::string::npos};
-  }
-  if (const auto file = foreign_include(folder)) {
-    return {std::nullopt,
-            fmt::format("{}: error: it includes {}. A kernel file may include only lesson.h and "
-                        "the toolkit's and the system's headers.",
-                        source.name, file->string())};
-  }
-
-  const fs::path entry = entry_for(source);
-  const std::string image = read_file(folder / "module.so");
-  const std::string ptx = kept_ptx(source, folder);
-  // Two compiles of one source need not give the same bytes, so they take turns to store theirs.
-  fs::create_directories(entry);
-  const FileLock lock(entry / "lock", FileLock::Mode::exclusive);
-  write_file(entry / "warnings.txt", log);
-  write_file(entry / "module.ptx", ptx);
-  write_file(entry / "module.so", image);
-  write_file(entry / "module.sha256", sha256(image));
-  return {entry / "module.so", log, threads_cooperate_in(ptx)};
+  return compiled_from(ModuleCache(cache_).store(key_of(source), files));
 }
 
 /// Holds the rule on includes where there is no sandbox to hide the other files.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -20,13 +21,20 @@ struct Source {
   [[nodiscard]] bool is_heavy() const;
 };
 
+/// Why there is no module.
+enum class Refusal : std::uint8_t {
+  none,
+  source,   ///< The file is at fault.
+  limit,    ///< nvcc passed its limit of time or memory, as it may on a busy machine.
+  machine,  ///< A full disk, a broken toolkit or a kill from outside. It says nothing of the file.
+};
+
 struct Compiled {
-  std::optional<fs::path> module;  ///< In the cache. Nothing if the source was refused.
+  std::optional<fs::path> module;  ///< In the cache.
   std::string diagnostics;         ///< Errors, or the warnings of a source that compiled.
-  bool threads_cooperate =
-      true;                   ///< Whether its PTX has shared memory, a barrier or a warp operation.
-  bool hit_a_limit = false;   ///< nvcc ran out of time or memory, as it may on a busy machine.
-  bool names_a_line = false;  ///< The errors point into the source.
+  Refusal refusal = Refusal::none;
+  /// Whether its PTX has shared memory, a barrier or a warp operation.
+  bool threads_cooperate = true;
 };
 
 /// The PTX from which a module in the cache was made.
@@ -50,16 +58,18 @@ class Compiler {
   /// Cached by the source, the header, the flags, the architecture and both compilers.
   [[nodiscard]] Compiled compile(const Source& source) const;
 
-  /// Runs nvcc whatever the cache holds.
-  [[nodiscard]] Compiled compile_afresh(const Source& source) const;
-
   /// Of a source that is known to compile.
   [[nodiscard]] Listing list(const Source& source) const;
 
  private:
-  [[nodiscard]] Outcome run_nvcc(const Source& source, const fs::path& folder,
-                                 const std::vector<std::string>& options) const;
-  [[nodiscard]] fs::path entry_for(const Source& source) const;
+  struct Attempt;
+
+  [[nodiscard]] Compiled compile_afresh(const Source& source) const;
+  [[nodiscard]] Compiled refusal_of(const Source& source, const Attempt& attempt) const;
+  [[nodiscard]] Attempt run_nvcc(const Source& source, std::vector<std::string> options) const;
+  [[nodiscard]] Attempt run_nvcc_once(const Source& source,
+                                      const std::vector<std::string>& options) const;
+  [[nodiscard]] std::string key_of(const Source& source) const;
   [[nodiscard]] std::optional<fs::path> foreign_include(const fs::path& folder) const;
 
   Toolkit toolkit_;

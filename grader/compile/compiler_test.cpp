@@ -4,32 +4,21 @@
 #include <gtest/gtest.h>
 
 #include "compile/diagnostics.h"
+#include "testing/compiling.h"
 
 namespace clinic {
 namespace {
 
 using testing::HasSubstr;
 
-class Compiling : public testing::Test {
+class Refusing : public Compiling {
  protected:
-  [[nodiscard]] Compiler compiler(int architecture = 75) const {
-    return {toolkit, facts, Sandbox(), scratch.path(), architecture};
-  }
-
-  static Source source(const std::string& text) {
-    return {"cure.cu", text, "struct Args {};\nvoid solve(const Args&, cudaStream_t);\n"};
-  }
-
   [[nodiscard]] std::string refusal_of(const std::string& text) const {
     const Compiled compiled = compiler().compile(source(text));
     EXPECT_FALSE(compiled.module);
+    EXPECT_EQ(compiled.refusal, Refusal::source);
     return retell_diagnostics(compiled.diagnostics, source(text), "my work/mine.cu");
   }
-
-  const std::string valid = "#include \"lesson.h\"\nvoid solve(const Args&, cudaStream_t) {}\n";
-  ScratchFolder scratch;
-  Toolkit toolkit = Toolkit::locate();
-  CompilerFacts facts = CompilerFacts::query(toolkit, Sandbox());
 };
 
 TEST_F(Compiling, CachesByEverythingThatMakesTheModule) {
@@ -42,7 +31,7 @@ TEST_F(Compiling, CachesByEverythingThatMakesTheModule) {
   toolkit.nvcc = "/bin/false";
   EXPECT_EQ(compiler().compile(source(valid)).module, module);
   fs::resize_file(module, 100);
-  EXPECT_EQ(compiler().compile(source(valid)).module, std::nullopt);
+  EXPECT_EQ(compiler().compile(source(valid)).refusal, Refusal::machine);
 }
 
 TEST_F(Compiling, TakesAByteOrderMarkAndCrlf) {
@@ -61,15 +50,12 @@ void solve(const Args&, cudaStream_t) { call<<<1, 1>>>([] ON_GPU() {}); })"));
 }
 
 TEST_F(Compiling, CallsOfNvccThatRunTogetherShareNoFolder) {
-  const fs::path jealous = scratch.path() / "nvcc";
-  write_file(jealous,
-             "#!/bin/sh\nmkdir \"$TMPDIR/mine\" && exec '" + toolkit.nvcc.string() + "' \"$@\"\n");
-  fs::permissions(jealous, fs::perms::owner_all);
-  toolkit.nvcc = jealous;
+  toolkit.nvcc = script(
+      "nvcc", "#!/bin/sh\nmkdir \"$TMPDIR/mine\" && exec '" + toolkit.nvcc.string() + "' \"$@\"\n");
   EXPECT_EQ(CompilerFacts::query(toolkit, Sandbox()).version, facts.version);
 }
 
-TEST_F(Compiling, PointsAtTheLearnersOwnFileAndLine) {
+TEST_F(Refusing, PointsAtTheLearnersOwnFileAndLine) {
   const std::string told = refusal_of(valid + "__global__ void k(int* p) { *p = 1； }\n");
   EXPECT_THAT(told, HasSubstr("my work/mine.cu:3: error"));
   EXPECT_THAT(told, HasSubstr("__global__ void k(int* p) { *p = 1； }"));
@@ -77,14 +63,14 @@ TEST_F(Compiling, PointsAtTheLearnersOwnFileAndLine) {
   EXPECT_THAT(refusal_of("\n#include \"helper.h\"\n"), HasSubstr("my work/mine.cu:2:"));
 }
 
-TEST_F(Compiling, NamesWhatIsWrongWithAFileThatNvccCannotExplain) {
+TEST_F(Refusing, NamesWhatIsWrongWithAFileThatNvccCannotExplain) {
   EXPECT_THAT(refusal_of(std::string("\xff\xfe#\0i\0", 6)), HasSubstr("UTF-16"));
   EXPECT_THAT(refusal_of(std::string(Source::kLongestBytes + 1, ' ')), HasSubstr("1 MiB"));
   EXPECT_THAT(refusal_of("#include \"lesson.h\"\nvoid solve(Args, cudaStream_t) {}\n"),
               HasSubstr("does not define void solve(const Args& args"));
 }
 
-TEST_F(Compiling, RefusesOtherFilesEvenWithNoSandbox) {
+TEST_F(Refusing, RefusesOtherFilesEvenWithNoSandbox) {
   const fs::path solution = scratch.path() / "the solution.cu";
   write_file(solution, "void solve(const Args&, cudaStream_t) {}\n");
   for (const std::string& name :
@@ -92,13 +78,6 @@ TEST_F(Compiling, RefusesOtherFilesEvenWithNoSandbox) {
     EXPECT_THAT(refusal_of("#include \"lesson.h\"\n#include " + name + "\n"),
                 HasSubstr("it includes " + solution.string()));
   }
-}
-
-TEST(Architecture, ACardNewerThanNvccGetsTheNewestThatItKnows) {
-  CompilerFacts facts;
-  facts.architectures = {75, 90, 86};
-  EXPECT_EQ(facts.nearest_architecture(86), 86);
-  EXPECT_EQ(facts.nearest_architecture(120), 90);
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ struct Toolkit {
   fs::path root;
   std::optional<fs::path> sanitizer;
   std::optional<fs::path> profiler;
+  std::optional<fs::path> host_compiler;  ///< Given to nvcc as -ccbin. With none, it takes gcc.
 
   /// Looks at CUDACXX, PATH, CUDA_HOME and /usr/local/cuda. Throws, saying how to get nvcc.
   static Toolkit locate();
@@ -30,14 +31,17 @@ struct Toolkit {
 struct CompilerFacts {
   std::string version;  ///< "13.0.88"
   int major = 0;
-  std::string host_compiler;
+  std::string host_compiler;  ///< "gcc version 12.2.0"
+  /// The toolkit's host compiler, or the g++-N that takes the place of a gcc that nvcc refuses.
+  std::optional<fs::path> host_program;
+  std::string headers_hash;  ///< Of CUDA's and the system's headers that every kernel includes.
   std::vector<int> architectures;
   std::vector<fs::path> include_folders;
 
-  /// Throws if nvcc or its host compiler does not run in this sandbox.
+  /// Throws, with the cause and the cure, if nvcc does not work in this sandbox.
   static CompilerFacts query(const Toolkit& toolkit, const Sandbox& sandbox);
 
-  /// The card's own architecture, or for a card newer than nvcc the newest that nvcc knows.
+  /// The card's own architecture, or if nvcc does not know it, an older one whose PTX it can run.
   [[nodiscard]] int nearest_architecture(int card) const;
 };
 

@@ -3,8 +3,8 @@
 namespace clinic {
 
 Workspace::Workspace(Installation installation, const fs::path& course, bool mock_sanitizer)
-    : environment(inherit(
-          {"PATH", "LD_LIBRARY_PATH", "CUDACXX", "CUDA_HOME", "NVCC_CCBIN", "NVCC_PREPEND_FLAGS"})),
+    : environment(inherit({"PATH", "LD_LIBRARY_PATH", "CUDACXX", "CUDA_HOME", "CUDAHOSTCXX",
+                           "NVCC_CCBIN", "NVCC_PREPEND_FLAGS"})),
       installation_(std::move(installation)) {
   // Shared between tests, so that each baseline is compiled once.
   environment["XDG_CACHE_HOME"] = Installation::of_this_program().prefix / "test-cache";

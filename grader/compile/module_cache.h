@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "support/files.h"
+
+namespace clinic {
+
+/// What nvcc made of a source that compiled.
+struct ModuleFiles {
+  std::string image;  ///< The shared object.
+  std::string ptx;
+  std::string warnings;
+};
+
+struct CachedModule {
+  fs::path path;  ///< Of the shared object. The PTX is beside it.
+  ModuleFiles files;
+};
+
+/// Compiled modules on disk, shared by all processes. A damaged one would crash or be simulated
+/// wrongly, and the learner would get the blame, so one checksum covers all of an entry's files.
+class ModuleCache {
+ public:
+  explicit ModuleCache(fs::path folder) : folder_(std::move(folder)) {}
+
+  /// Nothing if the entry is missing, or damaged in any way.
+  [[nodiscard]] std::optional<CachedModule> find(const std::string& key) const;
+
+  /// Replaces a damaged entry, and keeps a whole one, which another process may be using. If the
+  /// cache cannot be written, the entry goes to a temporary folder that lasts as long as this
+  /// process. Throws std::system_error if that fails too.
+  [[nodiscard]] CachedModule store(const std::string& key, const ModuleFiles& files) const;
+
+ private:
+  fs::path folder_;
+};
+
+}  // namespace clinic
