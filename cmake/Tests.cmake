@@ -132,6 +132,13 @@ foreach(id IN LISTS ids)
   file(GLOB others CONFIGURE_DEPENDS "${solution}/*.cu" "${solution}/*/*.cu"
        "${testing}/kernels/${id}/*.cu" "${lesson}/experiments/*.cu" "${benchmark}/libraries/${id}/*.cu")
   list(REMOVE_ITEM others ${verified})
+  # The host tests compile the kernels that say what the simulator must make of them.
+  foreach(source IN LISTS others)
+    file(STRINGS "${source}" simulated REGEX "^// simulator:")
+    if(simulated AND source MATCHES "/testing/kernels/")
+      list(REMOVE_ITEM others "${source}")
+    endif()
+  endforeach()
   if(NOT TARGET CUDA::cublas)
     list(FILTER others EXCLUDE REGEX "/cublas\\.cu$")
   endif()
