@@ -227,7 +227,8 @@ class MutationFinder {
     replace(Mutator::shrink_array, {last, last}, fmt::format("{} - 4", code_[last]));
   }
 
-  /// A constant that is worked out from the block's number loses half or more of its bits.
+  /// A size_t, or what is worked out from the block's number, gets 16 bits. The lessons' limits
+  /// make 32 bits enough.
   void narrow_index(std::size_t at) {
     if (code_[at] != "const") return;
     const bool is_wide = code_.reads(at + 1, {"std", "::", "size_t"});
@@ -238,7 +239,6 @@ class MutationFinder {
     const bool is_a_step = std::ranges::any_of(
         loops_, [&](const LoopHead& loop) { return mentions(loop.step, code_[name]); });
     if (is_a_step || (!is_wide && !mentions(value, "blockIdx"))) return;
-    if (is_wide) replace(Mutator::narrow_index, {at + 1, name - 1}, "int");
     replace(Mutator::narrow_index, {at + 1, name - 1}, "unsigned short");
   }
 

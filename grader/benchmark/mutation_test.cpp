@@ -65,8 +65,7 @@ TEST(Mutation, IsOffByOne) {
 
 TEST(Mutation, NarrowsIndices) {
   EXPECT_THAT(mutated("const std::size_t i = f(); const int lane = 3;", Mutator::narrow_index),
-              testing::ElementsAre("const int i = f(); const int lane = 3;",
-                                   "const unsigned short i = f(); const int lane = 3;"));
+              testing::ElementsAre("const unsigned short i = f(); const int lane = 3;"));
 }
 
 TEST(Mutation, LeavesAloneWhatCouldMakeALoopEndless) {
