@@ -27,7 +27,7 @@ class OnTheSimulator : public testing::Test {
     return fmt::format(R"(#include <cassert>
 #include "lesson.h"
 __global__ void mix(Args args) {{
-  [[maybe_unused]] __shared__ volatile int tile[64];
+  [[maybe_unused]] __shared__ volatile int tile[64]; [[maybe_unused]] __shared__ int plain[64];
   const unsigned own = threadIdx.x, i = blockIdx.x * 64 + own;
   {}
   if (i < args.n) args.out[i] = args.a * args.x[i] + args.y[i];
@@ -79,11 +79,11 @@ INSTANTIATE_TEST_SUITE_P(
              Status::runtime_error, "8 bytes at a misaligned address"},
         Slip{"UseAfterFree", "auto* p = (volatile int*)malloc(4); free((void*)p); *p = 1;",
              Status::runtime_error, "in a buffer that was freed, in line 6"},
-        Slip{"RaceBetweenWarps", "tile[own] = 1; __syncwarp(); tile[own] = tile[own ^ 32];",
+        Slip{"RaceBetweenWarps", "plain[own] = 1; __syncwarp(); tile[own] = plain[own ^ 32];",
              Status::wrong_answer, "race on shared memory"},
-        Slip{"RaceWithinAWarp", "tile[own] = 1; tile[own] = tile[own ^ 1];", Status::wrong_answer,
+        Slip{"RaceWithinAWarp", "plain[own] = 1; tile[own] = plain[own ^ 1];", Status::wrong_answer,
              "race on shared memory"},
-        Slip{"OrderedWithinAWarp", "tile[own] = 1; __syncwarp(); assert(tile[own ^ 1] == 1);",
+        Slip{"OrderedWithinAWarp", "plain[own] = own; __syncwarp(); assert(plain[own ^ 1] != own);",
              Status::not_timed, kRight},
         Slip{"AllWriteTheSame", "tile[0] = 7; __syncthreads(); assert(tile[0] == 7);",
              Status::not_timed, kRight},
@@ -97,7 +97,7 @@ INSTANTIATE_TEST_SUITE_P(
         Slip{"LeftOutOfItsMask", "__syncwarp(0xffff);", Status::wrong_answer,
              "whose mask leaves it out, in line 6"},
         Slip{"EndlessLoop", "tile[own] = 0; while (tile[own] == 0) {}", Status::timeout,
-             "no sign of ending, in line 6"},
+             "nothing that it waits for changes, in line 6"},
         Slip{"Assertion", "assert(own < 60);", Status::runtime_error, "`own < 60` failed"},
         Slip{"UnknownInstruction", R"(asm volatile("pmevent 1;");)", Status::not_timed,
              "does not support the instruction pmevent, in line 6; run on a GPU"},

@@ -15,7 +15,8 @@ constexpr std::size_t kWord = sizeof(std::uint32_t);
 }  // namespace
 
 void Buffer::prepare(Device& device, bool with_guards) const {
-  const Pattern poisoned{.element_bytes = kWord, .low = static_cast<double>(poison)};
+  const Pattern poisoned{
+      .element_bytes = kWord, .low = static_cast<double>(poison), .is_poison = true};
   const std::size_t whole_words = bytes() / kWord;
   if (with_guards && guard_bytes > 0) {
     device.fill(address - guard_bytes, guard_bytes / kWord, poisoned);

@@ -21,7 +21,7 @@ inline void from_json(const Json& json, Cause& cause) {
   cause = enum_named(json, kCauseNames, Cause::unknown);
 }
 
-CLINIC_JSON(Pattern, kind, element_bytes, key, low, width)
+CLINIC_JSON(Pattern, kind, element_bytes, key, low, width, is_poison)
 CLINIC_JSON(Card, name, uuid, driver, architecture, multiprocessors, clock_hertz, l2_bytes,
             memory_bytes, runtime_major, one_process_only, visible_cards, singles_a_double)
 CLINIC_JSON(OpenOptions, trace, heap_bytes, count, sample, call_seconds)

@@ -29,11 +29,12 @@ struct Pattern {
   std::uint32_t element_bytes = 4;
   std::uint64_t key = 0;
   double low = 0;
-  double width = 1;  ///< Integers: how many values, at most 2^32. Reals: exact as a float.
+  double width = 1;        ///< Integers: how many values, at most 2^32. Reals: exact as a float.
+  bool is_poison = false;  ///< It stands for no value, so a kernel must not use it.
 
   /// The same array less its first elements.
   [[nodiscard]] Pattern starting_at(std::uint64_t index) const {
-    return {kind, element_bytes, key + (index * kCounterStep), low, width};
+    return {kind, element_bytes, key + (index * kCounterStep), low, width, is_poison};
   }
 
   [[nodiscard]] CLINIC_HOST_DEVICE std::int64_t integer_at(std::uint64_t index) const {

@@ -5,14 +5,19 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
+
+#include "simulator/faults.h"
 
 namespace clinic::simulator {
 namespace {
 
-/// After so many, a loop lets the other lanes, warps and blocks have a turn.
-constexpr unsigned kPollsATurn = 4;
-/// As a float it is NaN, so a read of shared or local memory that nothing wrote tends to show.
-constexpr std::byte kUnwritten{0xff};
+/// After so many rounds that poll, a loop lets the other lanes, warps and blocks have a turn.
+constexpr unsigned kPollingRoundsATurn = 4;
+/// From this round on, ever rarer rounds are kept, and the next few are compared with each.
+constexpr std::uint64_t kFirstKeptRound = 1024;
+constexpr std::uint64_t kRoundsCompared = 64;
+constexpr std::uint64_t kOperationsBetweenLooksAtTime = 1 << 14;
 
 Sides position_of(std::size_t number, const Sides& sides) {
   return {static_cast<unsigned>(number % sides[0]),
@@ -24,17 +29,6 @@ std::size_t shared_bytes_of(const Grid& grid) {
   const std::size_t dynamic = grid.shape.dynamic_shared_bytes;
   return dynamic > 0 ? grid.kernel->dynamic_shared_start + dynamic
                      : grid.kernel->static_shared_bytes;
-}
-
-std::size_t warps_of(const Shape& shape) { return (shape.threads() + kLanes - 1) / kLanes; }
-
-/// Lanes that come to the same operation go on together.
-void rejoin(Warp& warp, Path path) {
-  if (path.lanes == 0) return;
-  const auto same = std::ranges::find(warp.paths, path.next, &Path::next);
-  if (same == warp.paths.end()) return warp.paths.push_back(path);
-  same->lanes |= path.lanes;
-  same->state = Path::State::ready;
 }
 
 void wake(Warp& warp, Path::State state) {
@@ -64,6 +58,13 @@ Mask members_of(Warp& warp, const Op& op, Mask lanes) {
 
 void only_meet(Warp&, const Op&, Mask) {}
 
+void Grid::expect_time_left() {
+  if (executed > patience.operations) throw out_of_time();
+  if (executed < next_look_at_time) return;
+  next_look_at_time = executed + kOperationsBetweenLooksAtTime;
+  if (std::chrono::steady_clock::now() > patience.until) throw out_of_time();
+}
+
 Mask Warp::where(Register predicate, Mask lanes) const {
   Mask set = 0;
   for (unsigned lane = 0; lane < kLanes; ++lane)
@@ -71,27 +72,34 @@ Mask Warp::where(Register predicate, Mask lanes) const {
   return set & lanes;
 }
 
+void Warp::rejoin(Path path) {
+  if (path.lanes == 0) return;
+  const auto same = std::ranges::find(paths, path.next, &Path::next);
+  if (same == paths.end()) return paths.push_back(path);
+  same->lanes |= path.lanes;
+  same->state = Path::State::ready;
+}
+
 void Warp::fail(const Op& op, unsigned lane, Cause cause, const std::string& what,
                 Address address) const {
   const Kernel& kernel = *block->grid->kernel;
   std::string text = what;
   if (op.line > 0) text += fmt::format(", in {}:{}", kernel.file_name, op.line);
-  if (cause != Cause::unsupported) text += ", by " + block->name_thread((index * kLanes) + lane);
+  if (cause != Cause::unsupported) text += ", by " + block->name_thread(thread(lane));
   throw DeviceError(text, cause, address);
 }
 
 Block::Block(Grid& launched)
     : grid(&launched),
-      shared(shared_bytes_of(launched)),
-      races(shared.size(), launched.kernel->has_narrow_shared_access ? 1 : 4,
-            warps_of(launched.shape)),
-      warps_(warps_of(launched.shape)) {
+      shared(shared_bytes_of(launched), Source::shared),
+      ordering(launched.memory->streams, launched.shape.warps()),
+      warps_(launched.shape.warps()) {
   for (unsigned index = 0; index < warps_.size(); ++index) {
     Warp& warp = warps_[index];
     warp.block = this;
     warp.index = index;
-    warp.registers.resize(grid->kernel->registers);
-    warp.local.resize(kLanes * grid->kernel->local_bytes);
+    warp.registers.resize(grid->kernel->registers + Alternatives::kSpareRegisters);
+    warp.local = std::make_unique<Region>(kLanes * local_stride(*grid->kernel), Source::local);
     for (const auto& [at, value] : grid->kernel->constants) warp[at].fill(value);
   }
 }
@@ -121,6 +129,8 @@ std::uint64_t Block::special_value(const SpecialRegister& special, unsigned thre
       return (has_lane(special.variant, 0) ? own - 1 : 0) |
              (has_lane(special.variant, 1) ? own : 0) |
              (has_lane(special.variant, 2) ? ~(own | (own - 1)) : 0);
+    case Special::workspace:
+      return grid->workspace >> (32 * special.variant);
     case Special::dynamic_shared_bytes:
       break;
   }
@@ -129,16 +139,23 @@ std::uint64_t Block::special_value(const SpecialRegister& special, unsigned thre
 
 void Block::start(std::size_t number) {
   position_ = position_of(number, grid->shape.grid);
-  std::ranges::fill(shared, kUnwritten);
-  races.synchronise_block();
+  shared.clear();
+  ordering.start_block(static_cast<std::uint32_t>(number));
+  memory_barriers.clear();
+  barriers_ = {};
   store_before_exit_ = store_past_barrier_ = nullptr;
   for (Warp& warp : warps_) {
     const unsigned first = warp.index * kLanes;
     warp.alive =
         kAllLanes >> (kLanes - std::min<std::size_t>(grid->shape.threads() - first, kLanes));
     warp.paths = {{0, warp.alive}};
-    warp.last_storers = 0;
-    std::ranges::fill(warp.local, kUnwritten);
+    warp.last_storers = warp.has_locked = 0;
+    warp.is_at_barrier = warp.is_cut_short = false;
+    warp.effort = 0;
+    warp.loops = {};
+    warp.copies.clear();
+    warp.local->clear();
+    warp.alternatives.start(grid->kernel->registers);
     for (const SpecialRegister& special : grid->kernel->specials)
       for_lanes(warp.alive, [&](unsigned lane) {
         warp[special.at][lane] = special_value(special, first + lane);
@@ -146,30 +163,49 @@ void Block::start(std::size_t number) {
   }
 }
 
-bool Block::run() {
+Block::Turn Block::run() {
   while (true) {
     bool has_yielded = false;
-    bool has_ended = true;
+    bool can_go_on = false;
     for (Warp& warp : warps_) {
-      wake(warp, Path::State::yielded);
-      run_warp(warp);
-      has_yielded = has_yielded || has_path(warp, Path::State::yielded);
-      has_ended = has_ended && warp.alive == 0;
+      if (warp.alive == 0 || warp.is_at_barrier || warp.is_cut_short) continue;
+      try {
+        run_warp(warp);
+        if (has_path(warp, Path::State::yielded)) {
+          has_yielded = true;
+        } else if (warp.alive != 0 && arrive(warp)) {
+          can_go_on = true;
+        }
+      } catch (const SampleEnds&) {
+        warp.is_cut_short = true;
+      }
     }
-    if (has_yielded || has_ended) return has_ended;
-    leave_barrier();
+    can_go_on = open_barriers_for_ended_warps(false) || can_go_on;
+    if (has_yielded) return Turn::may_be_waiting;
+    if (can_go_on) continue;
+    if (std::ranges::any_of(warps_, &Warp::is_cut_short)) return Turn::cut_short;
+    if (std::ranges::none_of(warps_, &Warp::is_at_barrier)) return Turn::ended;
+    if (!open_barriers_for_ended_warps(true)) report_deadlock();
   }
 }
 
 std::size_t Block::fingerprint() const {
-  std::string state;
+  const Kernel& kernel = *grid->kernel;
+  std::size_t hash = 0;
+  const auto add = [&](std::size_t part) { hash = random_bits(hash, part); };
   for (const Warp& warp : warps_) {
-    state.append(reinterpret_cast<const char*>(warp.registers.data()),
-                 warp.registers.size() * sizeof(Lanes));
-    for (const Path& path : warp.paths)
-      state += fmt::format("{} {} {};", path.next, path.lanes, static_cast<int>(path.state));
+    for (Register at = 0; at < kernel.registers; ++at) {
+      if (!kernel.follows_clock.empty() && kernel.follows_clock[at]) continue;
+      add(std::hash<std::string_view>()(
+          {reinterpret_cast<const char*>(warp.registers[at].data()), sizeof(Lanes)}));
+    }
+    for (const Path& path : warp.paths) {
+      add((std::size_t{path.next} << kLanes) | path.lanes);
+      add(static_cast<std::size_t>(path.state));
+    }
   }
-  return std::hash<std::string>()(state);
+  for (const Barrier& barrier : barriers_) add(barrier.arrived_warps);
+  return hash;
 }
 
 void Block::run_warp(Warp& warp) {
@@ -177,7 +213,8 @@ void Block::run_warp(Warp& warp) {
   const auto rank_of = [&](const Path& path) {
     return path.state == Path::State::ready ? op_at(path).rank : kNever;
   };
-  polls_ = 0;
+  effort_at_turn_ = grid->effort();
+  wake(warp, Path::State::yielded);
   while (has_path(warp, Path::State::ready) || meet_across_paths(warp)) {
     const auto first = std::ranges::min_element(warp.paths, {}, rank_of);
     const Path path = *first;
@@ -185,6 +222,7 @@ void Block::run_warp(Warp& warp) {
     follow(warp, path,
            warp.paths.empty() ? kNever : rank_of(std::ranges::min(warp.paths, {}, rank_of)));
   }
+  warp.effort += grid->effort() - effort_at_turn_;
 }
 
 /// Runs a path until it splits, has to wait, or has caught up with another.
@@ -192,8 +230,13 @@ void Block::follow(Warp& warp, Path path, std::uint32_t rank_limit) {
   const std::vector<Op>& ops = grid->kernel->ops;
   while (ops[path.next].rank < rank_limit) {
     const Op& op = ops[path.next];
+    if (op.starts_loop && yields_at_loop(warp, path)) {
+      path.state = Path::State::yielded;
+      break;
+    }
     Mask active = path.lanes;
     if (op.is_guarded) active = warp.where(op.guard, active) ^ (op.guard_is_negated ? active : 0);
+    if (warp.alternatives.exist()) warp.alternatives.follow(warp, op, path.lanes, active);
     ++grid->executed;
     if (grid->counter != nullptr && op.is_counted)
       grid->counter->count_instruction(op, op.flow == Flow::branch ? path.lanes : active);
@@ -201,22 +244,42 @@ void Block::follow(Warp& warp, Path path, std::uint32_t rank_limit) {
     if (active == 0) {
       ++path.next;
     } else if (op.flow == Flow::onward) {
-      op.handler(warp, op, active);
-      polls_ += op.polls ? 1 : 0;
+      warp.execute(op, active);
+      warp.loops.has_polled = warp.loops.has_polled || op.polls;
       ++path.next;
     } else if (!steer(warp, path, op, active)) {
       return;
     }
   }
-  rejoin(warp, path);
+  warp.rejoin(path);
+}
+
+bool Block::yields_at_loop(Warp& warp, const Path& path) {
+  grid->expect_time_left();
+  if (warp.effort + (grid->effort() - effort_at_turn_) > grid->effort_a_warp) throw SampleEnds();
+  if (grid->is_stuck) {
+    warp.fail(op_at(path), first_lane(path.lanes), Cause::endless,
+              "a loop never ends, since nothing that it waits for changes");
+  }
+  Loops& loops = warp.loops;
+  if (++loops.rounds >= kFirstKeptRound && !loops.repeats) {
+    if (std::has_single_bit(loops.rounds)) {
+      loops.registers = warp.registers;
+      loops.path = path;
+      loops.changes = grid->changes;
+    } else if (loops.rounds - std::bit_floor(loops.rounds) <= kRoundsCompared) {
+      loops.repeats =
+          loops.changes == grid->changes && loops.path == path && loops.registers == warp.registers;
+    }
+  }
+  return std::exchange(loops.has_polled, loops.repeats) &&
+         ++loops.polling_rounds % kPollingRoundsATurn == 0;
 }
 
 /// False if the path is no more, and its lanes have gone their ways.
 bool Block::steer(Warp& warp, Path& path, const Op& op, Mask active) {
   Path moved{path.next, active};
   if (op.flow == Flow::branch) {
-    if (grid->executed > grid->deadline)
-      warp.fail(op, first_lane(active), Cause::endless, "a loop shows no sign of ending");
     moved.next = op.target;
   } else if (op.flow == Flow::rendezvous) {
     if (meet(warp, op, active)) {
@@ -230,23 +293,19 @@ bool Block::steer(Warp& warp, Path& path, const Op& op, Mask active) {
     end_lanes(warp, active);
     moved.lanes = 0;
   }
-  if (moved.state == Path::State::ready && polls_ >= kPollsATurn && op_at(moved).rank <= op.rank) {
-    moved.state = Path::State::yielded;
-    polls_ = 0;
-  }
   if (moved.lanes == path.lanes && moved.state == Path::State::ready) {
     path = moved;
     return true;
   }
-  rejoin(warp, {path.next + 1, path.lanes & ~active});
-  rejoin(warp, moved);
+  warp.rejoin({path.next + 1, path.lanes & ~active});
+  warp.rejoin(moved);
   return false;
 }
 
 bool Block::meet(Warp& warp, const Op& op, Mask active) {
   if (members_of(warp, op, active) != active) return false;
-  op.handler(warp, op, active);
-  races.synchronise_lanes(warp.index, active == warp.alive ? kAllLanes : active);
+  warp.execute(op, active);
+  ordering.synchronise_lanes(warp.index, active == warp.alive ? kAllLanes : active);
   return true;
 }
 
@@ -274,59 +333,16 @@ bool Block::meet_across_paths(Warp& warp) {
           op, 0, Cause::unsupported,
           "the simulator does not support a shuffle or vote whose lanes are in different branches");
     }
-    races.synchronise_lanes(warp.index, members);
+    ordering.synchronise_lanes(warp.index, members);
     for (const Path& each : std::exchange(warp.paths, {})) {
-      rejoin(warp, {each.next, each.lanes & ~members, each.state});
-      rejoin(warp, {each.next + 1, each.lanes & members});
+      warp.rejoin({each.next, each.lanes & ~members, each.state});
+      warp.rejoin({each.next + 1, each.lanes & members});
     }
     return true;
   }
   const Path stuck = *std::ranges::find(warp.paths, Path::State::at_rendezvous, &Path::state);
   warp.fail(op_at(stuck), first_lane(stuck.lanes), Cause::divergence,
             "a warp operation waits for lanes that are waiting somewhere else");
-}
-
-void Block::leave_barrier() {
-  const Op* barrier = nullptr;
-  arrived = agreeing = 0;
-  for (const Warp& warp : warps_) {
-    for (const Path& path : warp.paths) {
-      const Op& op = op_at(path);
-      if (op.is_aligned && &path != warp.paths.data()) {
-        warp.fail(op, first_lane(path.lanes), Cause::divergence,
-                  fmt::format(
-                      "a barrier is divergent: other lanes of the warp wait at the one on line {}",
-                      op_at(warp.paths.front()).line));
-      }
-      barrier = &op;
-      arrived += static_cast<unsigned>(std::popcount(path.lanes));
-      agreeing += static_cast<unsigned>(std::popcount(warp.where(op.in[0], path.lanes)));
-    }
-  }
-  // In a loop with the barrier, they have only run out of work before the others.
-  if (const Op* store = std::exchange(store_before_exit_, nullptr);
-      store != nullptr && barrier != nullptr && store->region != barrier->region) {
-    store_past_barrier_ = store;
-    missed_barrier_ = barrier;
-  }
-  races.synchronise_block();
-  for (Warp& warp : warps_) {
-    warp.last_storers = 0;
-    for (const Path& path : std::exchange(warp.paths, {})) {
-      op_at(path).handler(warp, op_at(path), path.lanes);
-      rejoin(warp, {path.next + 1, path.lanes});
-    }
-  }
-}
-
-void Block::note_store(Warp& warp, const Op& op, Mask lanes) {
-  warp.last_store = &op;
-  warp.last_storers = lanes;
-  if (&op != store_past_barrier_) return;
-  warp.fail(
-      *missed_barrier_, first_lane(lanes), Cause::divergence,
-      fmt::format("a barrier is divergent: other threads went on to line {} without reaching it",
-                  op.line));
 }
 
 }  // namespace clinic::simulator

@@ -44,6 +44,7 @@ enum class Shuffle : std::uint8_t { up, down, butterfly, index };
 template <Shuffle Mode>
 void shuffle(Warp& warp, const Op& op, Mask lanes) {
   const Lanes values = warp[op.in[0]];
+  Mask missing = 0;
   for_lanes(lanes, [&](unsigned lane) {
     const auto own = static_cast<int>(lane);
     const auto step = static_cast<int>(warp[op.in[1]][lane] % kLanes);
@@ -55,9 +56,13 @@ void shuffle(Warp& warp, const Op& op, Mask lanes) {
                    (own & segment) | (step & ~segment)}[static_cast<std::size_t>(Mode)];
     const bool is_within = Mode == Shuffle::up ? wanted >= bound : wanted <= bound;
     const unsigned source = is_within ? static_cast<unsigned>(wanted) : lane;
-    // What comes from a lane that takes no part is undefined.
     warp[op.out[0]][lane] = has_lane(lanes, source) ? values[source] : 0;
+    if (!has_lane(partners_of(warp, op, lane, lanes), source)) missing |= Mask{1} << lane;
     warp[op.out[1]][lane] = is_within ? 1 : 0;
+  });
+  for_lanes(warp.block->grid->counter == nullptr ? missing : 0, [&](unsigned lane) {
+    warp.alternatives.set(op.out[0], lane,
+                          Undefined::from(Source::shuffle).read_on(short_line(op.line)));
   });
 }
 
@@ -164,15 +169,15 @@ Handler telling(Result) {
 
 void decode_barrier(Instruction& instruction) {
   if (instruction.take("warp")) return rendezvous(instruction, {.handler = only_meet});
-  Op op{.handler = [](Warp&, const Op&, Mask) {}, .flow = Flow::barrier};
+  Op op{.handler = [](Warp&, const Op&, Mask) {}, .flow = Flow::barrier, .effect = Effect::other};
   op.is_aligned = instruction.take("aligned") || instruction.opcode() == "bar";
   instruction.take("cta");
   const bool reduces = instruction.take("red");
-  // Only barrier 0, and with no count of threads.
-  const Term& number = instruction.term(reduces ? 1 : 0);
-  if (!number.name.empty() || number.number != 0 ||
-      instruction.operand_count() != (reduces ? 3 : 1))
-    instruction.refuse();
+  op.only_arrives = instruction.take("arrive");
+  const std::size_t number_at = reduces ? 1 : 0;
+  const bool has_count = instruction.operand_count() == (reduces ? 4 : 2);
+  op.in[1] = instruction.in(number_at);
+  if (has_count) op.in[2] = instruction.in(number_at + 1);
   if (reduces) {
     const std::array handlers{telling([](unsigned ayes, unsigned) { return ayes; }),
                               telling([](unsigned ayes, unsigned all) { return ayes == all; }),
@@ -180,11 +185,23 @@ void decode_barrier(Instruction& instruction) {
     op.handler = handlers.at(instruction.take_one({"popc", "and", "or"}).value_or(0));
     instruction.take_type();
     op.out[0] = instruction.out();
-    op.in[0] = instruction.in(2);
-  } else if (!instruction.take("sync")) {
+    op.in[0] = instruction.in(has_count ? 3 : 2);
+  } else if (op.only_arrives ? !has_count : !instruction.take("sync")) {
     instruction.refuse();
   }
   instruction.emit(op);
+}
+
+void decode_election(Instruction& instruction) {
+  const auto elect = [](Warp& warp, const Op& op, Mask lanes) {
+    for_lanes(lanes, [&](unsigned lane) {
+      const unsigned leader = first_lane(partners_of(warp, op, lane, lanes));
+      warp[op.out[0]][lane] = leader;
+      warp[op.out[1]][lane] = leader == lane ? 1 : 0;
+    });
+  };
+  rendezvous(instruction,
+             {.handler = elect, .out = {instruction.out(), second_result(instruction)}});
 }
 
 void decode_active_mask(Instruction& instruction) {
@@ -204,13 +221,10 @@ void decode_sleep(Instruction& instruction) {
 }  // namespace
 
 const Decoders& cooperation_decoders() {
-  static const Decoders decoders{{"bar", decode_barrier},
-                                 {"barrier", decode_barrier},
-                                 {"shfl", decode_shuffle},
-                                 {"vote", decode_vote},
-                                 {"match", decode_match},
-                                 {"redux", decode_reduction},
-                                 {"activemask", decode_active_mask},
+  static const Decoders decoders{{"bar", decode_barrier},    {"barrier", decode_barrier},
+                                 {"shfl", decode_shuffle},   {"vote", decode_vote},
+                                 {"match", decode_match},    {"redux", decode_reduction},
+                                 {"elect", decode_election}, {"activemask", decode_active_mask},
                                  {"nanosleep", decode_sleep}};
   return decoders;
 }

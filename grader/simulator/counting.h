@@ -4,7 +4,6 @@
 
 #include "protocol/counts.h"
 #include "simulator/kernel.h"
-#include "simulator/races.h"
 
 namespace clinic::simulator {
 

@@ -5,6 +5,7 @@
 
 #include "simulator/faults.h"
 #include "simulator/lanewise.h"
+#include "simulator/memory_ops.h"
 
 namespace clinic::simulator {
 namespace {
@@ -60,6 +61,7 @@ class Decoder {
     kernel_->ops.push_back({.flow = Flow::exit});
     scopes_.finish();
     rank_operations(kernel_->ops);
+    mark_idioms(*kernel_);
   }
 
  private:
@@ -136,7 +138,7 @@ class Decoder {
   static Decoders::mapped_type decoder_for(const Instruction& instruction) {
     for (const Decoders* table :
          {instruction.has_real_type() ? &real_decoders() : &integer_decoders(),
-          &conversion_decoders(), &memory_decoders(), &cooperation_decoders()}) {
+          &conversion_decoders(), &memory_decoders(), &cooperation_decoders(), &async_decoders()}) {
       if (const auto found = table->find(instruction.opcode()); found != table->end())
         return found->second;
     }

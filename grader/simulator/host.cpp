@@ -12,14 +12,15 @@ namespace clinic::simulator {
 namespace {
 
 constexpr std::size_t kLaunchesKept = 8;
+/// Of Grid::effort(). A call's first launch may spend half, its second half of the rest, and so on.
+constexpr std::uint64_t kSampleEffort = 6'000'000;
+constexpr std::uint64_t kLeastUsefulEffort = kSampleEffort / 32;
+constexpr std::uint64_t kEffortOfAnOperation = 2000;
 
-bool is_allowed(const Shape& shape, const Kernel& kernel) {
-  constexpr unsigned kLongestSide = 65535;
-  constexpr unsigned kDeepestBlock = 64;
-  return std::ranges::min(shape.grid) > 0 && std::ranges::min(shape.block) > 0 &&
-         shape.grid[0] < 1U << 31 && std::max(shape.grid[1], shape.grid[2]) <= kLongestSide &&
-         shape.block[2] <= kDeepestBlock && std::ranges::max(shape.block) <= 1024 &&
-         shape.threads() <= std::min<std::size_t>(kernel.most_threads, 1024);
+cudaError_t error_for(const Refusal& refusal) {
+  if (refusal.limit == Refusal::Limit::shape) return cudaErrorInvalidConfiguration;
+  return refusal.limit == Refusal::Limit::residence ? cudaErrorCooperativeLaunchTooLarge
+                                                    : cudaErrorInvalidValue;
 }
 
 std::array<int, 3> as_integers(const Sides& sides) {
@@ -65,17 +66,27 @@ void Host::run(const std::function<void()>& code) {
     }
   }).detach();
   ended.get();
+  const std::scoped_lock lock(mutex);
+  memory.streams.synchronise_device();
 }
 
 cudaError_t Host::serve(const std::function<cudaError_t(Host&)>& body) {
   Host& host = instance();
   try {
     const std::scoped_lock lock(host.mutex);
+    std::string earlier_refusal = std::exchange(host.last_refusal, {});
     const cudaError_t error = body(host);
-    if (error != cudaSuccess) host.last_error = error;
+    if (error == cudaSuccess) {
+      host.last_refusal = std::move(earlier_refusal);
+    } else {
+      host.last_error = error;
+    }
     return error;
-  } catch (const DeviceError&) {
-    host.conclude(std::current_exception());
+  } catch (const SampleEnds&) {
+    host.conclude(nullptr);
+  } catch (const DeviceError& error) {
+    const bool ends_sample = host.effort_left_ && error.cause == Cause::out_of_time;
+    host.conclude(ends_sample ? nullptr : std::current_exception());
   } catch (const std::exception& error) {
     host.conclude(
         std::make_exception_ptr(unsupported(std::string("this kernel (") + error.what() + ")")));
@@ -87,49 +98,85 @@ cudaError_t Host::launch(const void* function, const Shape& shape, void* const* 
   const auto symbol = symbols.find(function);
   if (symbol == symbols.end()) return cudaErrorInvalidDeviceFunction;
   const Kernel& kernel = symbol->second.program->kernel(symbol->second.name);
-  const std::size_t shared_limit =
-      std::max(kSharedBytes, kernel.static_shared_bytes + symbol->second.bytes);
-  if (!is_allowed(shape, kernel)) return cudaErrorInvalidConfiguration;
-  if (shape.dynamic_shared_bytes > shared_limit - kernel.static_shared_bytes)
-    return cudaErrorInvalidValue;
+  requests.dynamic_shared_bytes = symbol->second.bytes;
+  if (const auto refusal = refusal_of(kernel, shape, requests)) {
+    last_refusal = refusal->reason;
+    return error_for(*refusal);
+  }
 
   ++operations;
   if (work.launch_count++ < kLaunchesKept) {
     work.launches.push_back({kernel.name, as_integers(shape.grid), as_integers(shape.block), 0,
-                             kernel.static_shared_bytes + shape.dynamic_shared_bytes,
+                             own_shared_bytes(kernel) + shape.dynamic_shared_bytes,
                              kernel.local_bytes});
   }
   Counts own;
-  simulator::launch(kernel, shape, arguments, memory, patience, counts_launches ? &own : nullptr);
+  Patience patience{.until = until_, .runs_alone = !has_own_streams && !memory.has_pinned()};
+  if (effort_left_) patience.sample_effort = *effort_left_ / 2;
+  const Launched launched = simulator::launch(kernel, shape, arguments, memory, patience,
+                                              counts_launches ? &own : nullptr);
   if (executed_in(own) > executed_in(counts)) counts = std::move(own);
+  // The host could read what a skipped block should have put in its memory.
+  if (effort_left_ && !launched.is_whole && memory.has_pinned()) throw SampleEnds();
+  spend(launched.effort);
   return cudaSuccess;
 }
 
-std::byte* Host::place_of(const void* pointer, std::size_t bytes) {
-  const auto address = reinterpret_cast<Address>(pointer);
-  if (window_of(address) != 0) return memory.find(address, bytes);
-  return static_cast<std::byte*>(const_cast<void*>(pointer));
+void Host::set_limits(double seconds, bool is_sample) {
+  until_ = std::chrono::steady_clock::now() +
+           std::chrono::duration_cast<std::chrono::steady_clock::duration>(
+               std::chrono::duration<double>(seconds));
+  effort_left_ = is_sample ? std::optional(kSampleEffort) : std::nullopt;
 }
 
-cudaError_t Host::copy(void* to, const void* from, std::size_t bytes) {
+void Host::spend(std::uint64_t effort) {
+  if (!effort_left_) return;
+  effort += kEffortOfAnOperation;
+  if (*effort_left_ < effort + kLeastUsefulEffort) throw SampleEnds();
+  *effort_left_ -= effort;
+}
+
+Transfer Host::transfer(Handle stream) {
+  if (std::chrono::steady_clock::now() > until_) throw out_of_time();
+  return {memory, stream, effort_left_.has_value()};
+}
+
+cudaError_t Host::copy(void* to, const void* from, std::size_t bytes, Handle stream, bool waits) {
   if (bytes == 0) return cudaSuccess;
-  std::byte* target = place_of(to, bytes);
-  const std::byte* source = place_of(from, bytes);
-  if (target == nullptr || source == nullptr) return cudaErrorInvalidValue;
+  const auto is_on_host = [](const void* pointer) {
+    return window_of(reinterpret_cast<Address>(pointer)) == 0;
+  };
+  // Each is false for pageable memory.
+  const Place target = memory.place_of(reinterpret_cast<Address>(to), bytes);
+  const Place source = memory.place_of(reinterpret_cast<Address>(from), bytes);
+  if ((!target && !is_on_host(to)) || (!source && !is_on_host(from))) return cudaErrorInvalidValue;
   ++operations;
-  std::memmove(target, source, bytes);
-  memory.sign(reinterpret_cast<Address>(to), bytes, 0);
-  if (target == to && source != from) work.bytes_to_host += bytes;
+  const std::uint64_t cells = memory.cells().made;
+  if (target && source) {
+    transfer(stream).copy(target, source, bytes);
+  } else if (target) {
+    transfer(stream).upload(target, {static_cast<const std::byte*>(from), bytes});
+  } else if (source) {
+    transfer(stream).download(source, {static_cast<std::byte*>(to), bytes});
+  } else {
+    std::memmove(to, from, bytes);
+  }
+  if (is_on_host(to) && !is_on_host(from)) work.bytes_to_host += bytes;
+  // A copy into pageable memory has always ended when its call returns.
+  if (!target || (waits && (is_on_host(to) || is_on_host(from))))
+    memory.streams.synchronise_stream(stream);
+  spend(memory.cells().made - cells);
   return cudaSuccess;
 }
 
-cudaError_t Host::fill(void* to, int byte, std::size_t bytes) {
+cudaError_t Host::fill(void* to, int byte, std::size_t bytes, Handle stream) {
   if (bytes == 0) return cudaSuccess;
-  std::byte* target = memory.find(reinterpret_cast<Address>(to), bytes);
-  if (target == nullptr) return cudaErrorInvalidValue;
+  const Place target = memory.place_of(reinterpret_cast<Address>(to), bytes);
+  if (!target) return cudaErrorInvalidValue;
   ++operations;
-  std::memset(target, byte, bytes);
-  memory.sign(reinterpret_cast<Address>(to), bytes, 0);
+  const std::uint64_t cells = memory.cells().made;
+  transfer(stream).fill(target, static_cast<std::uint8_t>(byte), bytes);
+  spend(memory.cells().made - cells);
   return cudaSuccess;
 }
 

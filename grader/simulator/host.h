@@ -7,7 +7,9 @@
 #include <list>
 #include <mutex>
 
+#include "simulator/card.h"
 #include "simulator/program.h"
+#include "simulator/transfers.h"
 
 namespace clinic::simulator {
 
@@ -15,12 +17,6 @@ namespace clinic::simulator {
 /// functions in this program before it finds them in CUDA's library.
 class Host {
  public:
-  static constexpr int kMultiprocessors = 4;
-  static constexpr int kThreadsAMultiprocessor = 1024;
-  static constexpr std::size_t kSharedBytes = std::size_t{48} << 10;
-  /// On request. It is the most that any card allows, since the learner's may be any.
-  static constexpr std::size_t kMostSharedBytes = std::size_t{227} << 10;
-
   struct Symbol {
     Program* program = nullptr;
     std::string name;
@@ -39,15 +35,22 @@ class Host {
 
   cudaError_t launch(const void* function, const Shape& shape, void* const* arguments);
   /// Either side may be on the host.
-  cudaError_t copy(void* to, const void* from, std::size_t bytes);
-  cudaError_t fill(void* to, int byte, std::size_t bytes);
+  /// @param waits whether the host waits for a copy to or from its memory, as in cudaMemcpy
+  cudaError_t copy(void* to, const void* from, std::size_t bytes, Handle stream, bool waits);
+  cudaError_t fill(void* to, int byte, std::size_t bytes, Handle stream);
+  Transfer transfer(Handle stream);
+
+  /// For a call that is about to start.
+  void set_limits(double seconds, bool is_sample);
 
   Memory memory;
   std::list<Program> programs;
   std::map<const void*, Symbol> symbols;  ///< By the address of its stand-in on the host.
   cudaError_t last_error = cudaSuccess;
+  std::string last_refusal;  ///< Why, if `last_error` is that of a launch.
+  Requests requests;
+  bool has_own_streams = false;
 
-  Patience patience;
   bool counts_launches = false;
   Counts counts;               ///< Of the longest launch.
   Work work;                   ///< Since it was last cleared,
@@ -56,11 +59,18 @@ class Host {
   std::recursive_mutex mutex;
 
  private:
-  std::byte* place_of(const void* pointer, std::size_t bytes);
+  void spend(std::uint64_t effort);
   void conclude(const std::exception_ptr& error);
 
+  std::chrono::steady_clock::time_point until_ = std::chrono::steady_clock::time_point::max();
+  std::optional<std::uint64_t> effort_left_;  ///< In a sample.
   std::optional<std::promise<void>> outcome_;
 };
+
+template <class Object>
+Handle handle_of(Object* stream_or_event) {
+  return reinterpret_cast<Handle>(stream_or_event);
+}
 
 /// Throws if a shared object needs a CUDA function that this program lacks.
 void check_imports(std::span<const std::byte> image);

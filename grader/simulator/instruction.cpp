@@ -115,6 +115,7 @@ Register Instruction::in(std::size_t index, Type type, std::size_t part) {
   if (source.name == "%clock" || source.name == "%clock64" || source.name == "%globaltimer") {
     Op& reading = emit(read_clock, temporary(), {});
     reading.polls = true;
+    reading.effect = Effect::clock;
     return reading.out[0];
   }
   const Register named = scopes_->read(source.name);

@@ -36,6 +36,27 @@ using Register = std::uint32_t;
 
 enum class Space : std::uint8_t { generic, global, constant, shared, local, parameter };
 
+enum class Use : std::uint8_t { read, write, atomic };
+
+/// How an operation on memory takes part in synchronisation.
+struct Manner {
+  Use use = Use::read;
+  bool is_strong = false;  ///< Atomic, volatile, relaxed, acquire or release.
+  bool observes = false;   ///< Strong, and its thread uses the value that it reads.
+  bool chooses = false;    ///< An atomic that may keep the old value, such as atomicMin.
+  bool locks = false;      ///< An exchange, or a compare-and-swap.
+  bool peeks = false;      ///< A load that may come before an atomic that chooses.
+};
+
+/// What an operation does besides setting its results.
+enum class Effect : std::uint8_t {
+  none,    ///< So it can be run again on other inputs.
+  access,  ///< A load, a store or an atomic, which passes undefined values on by itself.
+  fence,
+  clock,
+  other,
+};
+
 enum class Flow : std::uint8_t {
   onward,
   branch,
@@ -58,17 +79,21 @@ struct Op {
   bool is_counted = false;  ///< True for one operation of each instruction.
   bool polls = false;       ///< A loop around it may be waiting for another thread.
   Flow flow = Flow::onward;
+  Effect effect = Effect::none;
+  bool starts_loop = false;
   int line = 0;
 
   std::uint32_t target = 0;  ///< Of a branch. For an unsupported operation, its complaint.
   std::uint32_t rank = 0;    ///< Lanes at the lowest rank run first, which reconverges them.
   std::uint32_t region = 0;  ///< The same for two operations in one loop.
   Register members = 0;
-  bool is_aligned = false;  ///< A barrier that a warp's lanes must all reach in one place.
+  bool is_aligned = false;    ///< A barrier that a warp's lanes must all reach in one place.
+  bool only_arrives = false;  ///< A barrier at which the warp does not wait.
 
   Space space = Space::generic;
   unsigned bytes = 0;  ///< That each lane moves.
   std::uint64_t offset = 0;
+  Manner manner{};
 
   Handler inner = nullptr;  ///< What a handler that only wraps another should call.
   int rounding = 0;
@@ -83,7 +108,8 @@ enum class Special : std::uint8_t {
   lane,
   warp,
   lane_mask,
-  dynamic_shared_bytes
+  dynamic_shared_bytes,
+  workspace,  ///< The address at which a cooperative launch's blocks meet, by halves.
 };
 
 struct SpecialRegister {
@@ -101,17 +127,21 @@ struct Kernel {
   Register registers = 0;
   std::vector<std::pair<Register, std::uint64_t>> constants;
   std::vector<SpecialRegister> specials;
+  std::vector<bool> follows_clock;  ///< For each register. Empty if the kernel reads no clock.
 
   std::vector<std::pair<Address, std::size_t>> parameters;
   std::size_t most_threads = 0;
   std::size_t static_shared_bytes = 0;
+  std::size_t reserved_shared_bytes = 0;  ///< Of the static, what CUDA adds beyond the limits.
   std::size_t dynamic_shared_start = 0;
   std::size_t local_bytes = 0;
-  bool has_narrow_shared_access = false;
 };
 
 /// Gives each operation its rank and region: a loop's body comes before all that follows the loop,
 /// and both arms of a branch before the place where they meet.
 void rank_operations(std::vector<Op>& ops);
+
+/// Works out what a ranked kernel's operations are for: peeks, flags, and waits on the clock.
+void mark_idioms(Kernel& kernel);
 
 }  // namespace clinic::simulator

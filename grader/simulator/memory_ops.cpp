@@ -1,11 +1,11 @@
-// Loads, stores, atomics, texture fetches and the conversion of addresses.
+// Loads, stores, fences, texture fetches and the conversion of addresses.
+
+#include "simulator/memory_ops.h"
 
 #include <algorithm>
 #include <cstring>
 #include <functional>
 
-#include "simulator/access.h"
-#include "simulator/lanewise.h"
 #include "simulator/scopes.h"
 
 namespace clinic::simulator {
@@ -13,48 +13,76 @@ namespace {
 
 constexpr unsigned kWidestVector = 4;
 
+/// What is undefined in an element, as a register holds it.
 template <class T>
-Bits element_at(const std::byte* place) {
-  T value;
-  std::memcpy(&value, place, sizeof value);
-  return bits_of(value);
+Undefined undefined_element(const Request& request, unsigned lane, std::size_t part) {
+  Undefined undefined = request.undefined_at(lane, part * sizeof(T), sizeof(T));
+  for (Bits& flips : undefined.flips) flips = bits_of(static_cast<T>(flips));
+  return undefined;
 }
 
 template <class T>
 void load(Warp& warp, const Op& op, Mask lanes) {
-  const Request request(warp, op, lanes, Use::read);
+  const Request request(warp, op, lanes);
+  const std::size_t parts = op.bytes / sizeof(T);
+  for (std::size_t part = 0; part < parts; ++part) warp.alternatives.define(op.out[part], lanes);
   for_lanes(lanes, [&](unsigned lane) {
-    const std::byte* place = request.read(lane);
-    for (std::size_t part = 0; part < op.bytes / sizeof(T); ++part)
-      warp[op.out[part]][lane] = element_at<T>(place + (part * sizeof(T)));
+    request.note_read(lane);
+    for (std::size_t part = 0; part < parts; ++part)
+      warp[op.out[part]][lane] = element_at<T>(request.bytes(lane) + (part * sizeof(T)));
+    if (!request.may_be_undefined(lane)) return;
+    for (std::size_t part = 0; part < parts; ++part)
+      warp.alternatives.set(op.out[part], lane, undefined_element<T>(request, lane, part));
   });
 }
 
 /// From a kernel's parameter or a constant that is named outright, and so the same in every lane.
 template <class T>
 void load_once(Warp& warp, const Op& op, Mask lanes) {
-  const std::byte* place =
-      locate(warp, op, first_lane(lanes), warp[op.in[0]][0] + op.offset, op.bytes, Use::read);
+  const unsigned first = first_lane(lanes);
+  const Request request(warp, op, Mask{1} << first, false);
+  if (op.space == Space::constant) request.note_read(first);
   for (std::size_t part = 0; part < op.bytes / sizeof(T); ++part) {
-    const Bits value = element_at<T>(place + (part * sizeof(T)));
+    const Bits value = element_at<T>(request.bytes(first) + (part * sizeof(T)));
     Lanes& out = warp[op.out[part]];
     for_lanes(lanes, [&](unsigned lane) { out[lane] = value; });
+    warp.alternatives.define(op.out[part], lanes);
+    if (!request.may_be_undefined(first)) continue;
+    const Undefined undefined = undefined_element<T>(request, first, part);
+    for_lanes(lanes, [&](unsigned lane) { warp.alternatives.set(op.out[part], lane, undefined); });
   }
 }
 
 template <class T>
 void store(Warp& warp, const Op& op, Mask lanes) {
-  const Request request(warp, op, lanes, Use::write);
+  const Request request(warp, op, lanes);
+  const std::size_t parts = op.bytes / sizeof(T);
   for_lanes(lanes, [&](unsigned lane) {
     std::array<T, kWidestVector> values{};
-    for (std::size_t part = 0; part < op.bytes / sizeof(T); ++part)
+    for (std::size_t part = 0; part < parts; ++part)
       values[part] = static_cast<T>(warp[op.in[part + 1]][lane]);
-    request.write(lane, values.data());
+    if (!warp.alternatives.exist()) return request.write(lane, values.data());
+    std::array<Undefined, kWidestVector> undefined{};
+    for (std::size_t part = 0; part < parts; ++part) {
+      undefined[part] = warp.alternatives.of(op.in[part + 1], lane);
+      for (Bits& flips : undefined[part].flips) flips = static_cast<T>(flips);
+    }
+    request.write(lane, values.data(), std::span(undefined).first(parts));
   });
 }
 
-void release_lanes(Warp& warp, const Op&, Mask lanes) {
-  warp.block->races.release(warp.index, lanes);
+template <bool IsForBlockOnly>
+void fence_warp(Warp& warp, const Op&, Mask) {
+  warp.block->ordering.fence(warp.index, IsForBlockOnly);
+}
+
+Op& emit_fence(Instruction& instruction, bool is_for_block_only) {
+  return instruction.emit({.handler = is_for_block_only ? fence_warp<true> : fence_warp<false>,
+                           .effect = Effect::fence});
+}
+
+bool takes_block_scope(Instruction& instruction) {
+  return instruction.take_one({"cta", "cluster", "gl", "gpu", "sys"}) == 0;
 }
 
 template <class Choose>
@@ -63,33 +91,9 @@ Handler for_element(const Instruction& instruction, Type type, Choose choose) {
   return for_any_integer(instruction, type, choose);
 }
 
-Space take_space(Instruction& instruction) {
-  if (instruction.take("shared::cta")) return Space::shared;
-  const auto space = instruction.take_one({"global", "const", "shared", "local", "param"});
-  return space ? static_cast<Space>(*space + 1) : Space::generic;
-}
-
-/// The part that loads, stores and atomics have in common.
-Op access_of(Instruction& instruction, Type type, std::size_t address) {
-  Op op;
-  op.space = take_space(instruction);
-  op.bytes = type.bytes << instruction.take_one({"v1", "v2", "v4"}).value_or(0);
-  const auto order = instruction.take_one({"volatile", "relaxed", "acquire", "release", "acq_rel"});
-  op.polls = order.has_value();
-  if (order > 2) instruction.emit(release_lanes, 0, {});
-  instruction.take_one({"cta", "gpu", "sys"});
-  instruction.take_one({"ca", "cg", "cs", "lu", "cv", "wb", "wt", "weak"});
-  instruction.take("nc");
-  instruction.ignore({"L1::", "L2::"});
-  instruction.address(address, op);
-  if (op.bytes < 4 && (op.space == Space::shared || op.space == Space::generic))
-    instruction.kernel().has_narrow_shared_access = true;
-  return op;
-}
-
 void decode_load(Instruction& instruction) {
   const Type type = instruction.take_type();
-  Op op = access_of(instruction, type, 1);
+  Op op = access_of(instruction, Use::read, type.bytes, 1);
   for (unsigned part = 0; part < op.bytes / type.bytes; ++part)
     op.out.at(part) = instruction.out(0, part);
   const bool is_uniform =
@@ -102,8 +106,7 @@ void decode_load(Instruction& instruction) {
 
 void decode_store(Instruction& instruction) {
   const Type type = instruction.take_type();
-  Op op = access_of(instruction, type, 0);
-  op.polls = false;
+  Op op = access_of(instruction, Use::write, type.bytes, 0);
   for (unsigned part = 0; part < op.bytes / type.bytes; ++part)
     op.in.at(part + 1) = instruction.in(1, type, part);
   op.handler =
@@ -111,67 +114,11 @@ void decode_store(Instruction& instruction) {
   instruction.emit(op);
 }
 
-/// Lane by lane, with `Change(old, first operand, second operand)`.
-template <class T, class Change>
-void update(Warp& warp, const Op& op, Mask lanes) {
-  const Request request(warp, op, lanes, Use::atomic);
-  for_lanes(lanes, [&](unsigned lane) {
-    const Bits old = element_at<T>(request.read(lane));
-    const auto changed = static_cast<T>(Change()(
-        value_of<T>(old), value_of<T>(warp[op.in[1]][lane]), value_of<T>(warp[op.in[2]][lane])));
-    request.write(lane, &changed);
-    warp[op.out[0]][lane] = old;
-  });
-}
-
-template <class T, class Change>
-Handler updating(Change) {
-  return update<T, Change>;
-}
-
-template <class T>
-Handler integer_update(std::size_t kind) {
-  return std::array{updating<T>([](T old, T a, T) { return bits_of(old) + bits_of(a); }),
-                    updating<T>([](T, T a, T) { return a; }),
-                    updating<T>([](T old, T a, T b) { return old == a ? b : old; }),
-                    updating<T>([](T old, T a, T) { return old < a ? old : a; }),
-                    updating<T>([](T old, T a, T) { return old < a ? a : old; }),
-                    updating<T>([](T old, T a, T) { return old & a; }),
-                    updating<T>([](T old, T a, T) { return old | a; }),
-                    updating<T>([](T old, T a, T) { return old ^ a; }),
-                    updating<T>([](T old, T a, T) { return old >= a ? 0 : bits_of(old) + 1; }),
-                    updating<T>([](T old, T a, T) {
-                      return old == 0 || old > a ? bits_of(a) : bits_of(old) - 1;
-                    })}
-      .at(kind);
-}
-
-void decode_atomic(Instruction& instruction) {
-  const bool has_result = instruction.opcode() == "atom";
-  const std::size_t address = has_result ? 1 : 0;
-  const Type type = instruction.take_type();
-  const auto kind =
-      instruction.take_one({"add", "exch", "cas", "min", "max", "and", "or", "xor", "inc", "dec"});
-  Op op = access_of(instruction, type, address);
-  if (!kind || op.bytes != type.bytes || type == kHalf || (type.is_real() && kind != 0))
-    instruction.refuse();
-  op.handler =
-      type.is_real()
-          ? for_real(type,
-                     []<class T>(T) { return updating<T>([](T old, T a, T) { return old + a; }); })
-          : for_integer(instruction, type, [&]<class T>(T) { return integer_update<T>(*kind); });
-  op.polls = has_result;
-  op.out[0] = has_result ? instruction.out() : instruction.temporary();
-  op.in[1] = instruction.in(address + 1, type);
-  if (kind == 2) op.in[2] = instruction.in(address + 2, type);
-  if (kind == 1 || kind == 2) instruction.emit(release_lanes, 0, {});
-  instruction.emit(op);
-}
-
 void decode_fence(Instruction& instruction) {
+  // These order a thread's own accesses by different means, which here are all one.
+  if (instruction.has("proxy") || instruction.has("mbarrier_init")) return instruction.ignore({""});
   instruction.take_one({"sc", "acq_rel", "acquire", "release"});
-  instruction.take_one({"cta", "gl", "gpu", "sys"});
-  instruction.emit(release_lanes, 0, {});
+  emit_fence(instruction, takes_block_scope(instruction)).polls = true;
 }
 
 Bits channel_at(const Texture& texture, const std::byte* place) {
@@ -184,6 +131,15 @@ Bits channel_at(const Texture& texture, const std::byte* place) {
   if (!texture.is_normalised) return bits_of(value);
   const auto largest = static_cast<float>(~Bits{0} >> (spare + (is_signed ? 1 : 0)));
   return bits_of(std::max(static_cast<float>(value) / largest, -1.0F));
+}
+
+void note_fetch(Warp& warp, const Op& op, unsigned lane, Address address, unsigned bytes) {
+  const Ordering& ordering = warp.block->ordering;
+  const auto [region, offset] = warp.block->grid->memory->place_of(address, bytes);
+  const Access access = ordering.access(warp.thread(lane), Access::Kind::read, op.line);
+  if (const auto race = region->read(ordering, access, offset, bytes))
+    report_race(warp, op, lane, *race, address);
+  ++warp.block->grid->words_moved;
 }
 
 void fetch(Warp& warp, const Op& op, Mask lanes) {
@@ -201,6 +157,8 @@ void fetch(Warp& warp, const Op& op, Mask lanes) {
         offset + bytes <= texture.bytes
             ? locate(warp, op, lane, texture.address + offset, bytes, Use::read)
             : nullptr;
+    if (place != nullptr && warp.block->grid->counter == nullptr)
+      note_fetch(warp, op, lane, texture.address + offset, bytes);
     for (std::size_t channel = 0; channel < kWidestVector; ++channel) {
       warp[op.out[channel]][lane] =
           place != nullptr && channel < texture.channels
@@ -215,6 +173,7 @@ void decode_fetch(Instruction& instruction) {
       instruction.take_type().is_real())
     instruction.refuse();
   Op op{.handler = fetch, .in = {instruction.in(1), instruction.in(1, kWord, 1)}};
+  op.effect = Effect::other;
   for (unsigned part = 0; part < kWidestVector; ++part) op.out.at(part) = instruction.out(0, part);
   instruction.emit(op);
 }
@@ -242,7 +201,41 @@ void test_space(Instruction& instruction) {
                    {instruction.in(1), instruction.constant(window_for(space))});
 }
 
+void ignore_hint(Instruction& hint) { hint.ignore({""}); }
+
+/// The policy bears only on speed, so any number will do.
+void make_cache_policy(Instruction& instruction) {
+  instruction.ignore({""});
+  instruction.emit(copying(), instruction.out(), {instruction.constant(0)});
+}
+
 }  // namespace
+
+Space take_space(Instruction& instruction) {
+  // There are no clusters, so a block's is the only shared memory in reach.
+  if (instruction.take_one({"shared::cta", "shared::cluster"})) return Space::shared;
+  if (instruction.take_one({"param::entry", "param::func"})) return Space::parameter;
+  const auto space = instruction.take_one({"global", "const", "shared", "local", "param"});
+  return space ? static_cast<Space>(*space + 1) : Space::generic;
+}
+
+Op access_of(Instruction& instruction, Use use, unsigned element_bytes, std::size_t address) {
+  Op op{.effect = Effect::access, .space = take_space(instruction)};
+  op.bytes = element_bytes << instruction.take_one({"v1", "v2", "v4"}).value_or(0);
+  const auto order = instruction.take_one({"volatile", "relaxed", "acquire", "release", "acq_rel"});
+  const bool is_for_block_only = takes_block_scope(instruction);
+  if (order > 2) emit_fence(instruction, is_for_block_only);
+  // Older libraries pass flags by accesses that go round the L1 cache.
+  const bool skips_l1 = instruction.take_one({"cg", "cv", "wt"}).has_value();
+  op.manner = {.use = use, .is_strong = order || skips_l1 || use == Use::atomic};
+  op.polls = use == Use::read && op.manner.is_strong;
+  op.manner.observes = op.polls || order == 2 || order == 4;
+  instruction.take_one({"ca", "cs", "lu", "wb", "weak"});
+  instruction.take("nc");
+  instruction.ignore({"L1::", "L2::"});
+  instruction.address(address, op);
+  return op;
+}
 
 const Decoders& memory_decoders() {
   static const Decoders decoders{{"ld", decode_load},
@@ -255,7 +248,11 @@ const Decoders& memory_decoders() {
                                  {"tex", decode_fetch},
                                  {"cvta", convert_address},
                                  {"isspacep", test_space},
-                                 {"prefetch", [](Instruction& hint) { hint.ignore({""}); }}};
+                                 {"createpolicy", make_cache_policy},
+                                 {"applypriority", ignore_hint},
+                                 {"griddepcontrol", ignore_hint},
+                                 {"prefetchu", ignore_hint},
+                                 {"prefetch", ignore_hint}};
   return decoders;
 }
 

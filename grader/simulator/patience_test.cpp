@@ -2,8 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <limits>
-
 #include "simulator/program.h"
 #include "support/text.h"
 
@@ -24,7 +22,7 @@ again:
   ret;
 })";
 
-constexpr Patience kBoundless{.operations_a_block = std::numeric_limits<std::int64_t>::max()};
+constexpr Patience kBoundless;
 
 /// Nothing if the launch ends well.
 std::optional<Cause> fault_of(const std::string& body, const Patience& patience,
@@ -68,19 +66,25 @@ TEST(Standstill, IsNotAWaitForABlockThatHasYetToStart) {
             std::nullopt);
 }
 
-TEST(Patience, ALoopThatKeepsChangingEndsWithItsOperations) {
-  const std::string long_count = "add.u32 n, n, 1; setp.lt.u32 p, n, 9000";
-  EXPECT_EQ(fault_of(long_count, {.operations_a_block = 5000}), Cause::endless);
-  EXPECT_EQ(fault_of(long_count, {}), std::nullopt);
-  EXPECT_EQ(fault_of(long_count, {.until = {}}), Cause::unsupported);
+TEST(Standstill, IsFoundInALoopThatPollsNothingOrOnlyTheClock) {
+  for (const char* loop :
+       {"setp.eq.u32 p, n, 0", "xor.b32 n, n, 1; setp.lt.u32 p, n, 2",
+        "bar.sync 0; setp.eq.u32 p, n, 0", "mov.u32 seen, %clock; setp.eq.u32 p, n, 0"}) {
+    EXPECT_EQ(fault_of(loop, kBoundless, {.block = {64, 1, 1}}), Cause::endless) << loop;
+  }
 }
 
-TEST(Patience, WhenTimeIsUpALongKernelIsNotCalledEndless) {
-  const Patience patience;
-  EXPECT_TRUE(patience.seems_endless(0, 5'000'000));
-  EXPECT_TRUE(patience.seems_endless(1'000'000, 20'000'000));
-  EXPECT_FALSE(patience.seems_endless(0, 4'999'999));
-  EXPECT_FALSE(patience.seems_endless(200'000'000, 20'000'000));
+TEST(Standstill, IsNoVerdictIfSomeoneElseCouldEndTheWait) {
+  const std::string wait = "ld.volatile.global.u32 seen, [cell]; setp.eq.u32 p, seen, 0";
+  EXPECT_EQ(fault_of(wait, {.runs_alone = false}), Cause::unsupported);
+  EXPECT_EQ(fault_of(wait, kBoundless, {.grid = {2000, 1, 1}}), Cause::unsupported);
+}
+
+TEST(Patience, ALoopThatKeepsChangingIsNeverCalledEndless) {
+  const std::string long_count = "add.u32 n, n, 1; setp.lt.u32 p, n, 9000";
+  EXPECT_EQ(fault_of(long_count, {}), std::nullopt);
+  EXPECT_EQ(fault_of(long_count, {.operations = 5000}), Cause::out_of_time);
+  EXPECT_EQ(fault_of(long_count, {.until = {}}), Cause::out_of_time);
 }
 
 }  // namespace

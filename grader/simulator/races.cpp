@@ -1,66 +1,63 @@
 #include "simulator/races.h"
 
-#include <algorithm>
+#include <fmt/format.h>
 
 namespace clinic::simulator {
+namespace {
 
-RaceDetector::RaceDetector(std::size_t bytes, unsigned grain, std::size_t warps)
-    : grain_(grain), cells_((bytes + grain - 1) / grain), warps_(bytes > 0 ? warps : 0) {}
-
-bool RaceDetector::is_ordered(const Access& earlier, unsigned thread) const {
-  if (earlier.time <= block_synchronised_ || earlier.thread == thread) return true;
-  const WarpClocks& warp = warps_[earlier.thread / kLanes];
-  const unsigned lane = earlier.thread % kLanes;
-  if (earlier.time <= warp.released[lane]) return true;
-  return earlier.thread / kLanes == thread / kLanes &&
-         earlier.time <= std::max(warp.all, warp.seen[thread % kLanes][lane]);
+std::string doer_of(const Access& access, bool names_block) {
+  if (access.kind == Access::Kind::allocation) return "cudaMallocAsync";
+  if (access.thread == Access::kHost) return "a cudaMemcpy or cudaMemset";
+  if (access.kind == Access::Kind::copy_in_flight || access.thread == Access::kCopier)
+    return "an asynchronous copy";
+  return fmt::format("thread {}", access.thread) +
+         (names_block ? fmt::format(" of block {}", access.block) : "");
 }
 
-std::optional<RaceDetector::Access> RaceDetector::observe(Access access, std::size_t offset,
-                                                          unsigned bytes, bool changes) {
-  access.time = now_;
-  for (std::size_t at = offset / grain_; at * grain_ < offset + bytes; ++at) {
-    Cell& cell = cells_[at];
-    const bool is_harmless =
-        access.use == cell.write.use && (access.use == Use::atomic || !changes);
-    if (!is_harmless && !is_ordered(cell.write, access.thread)) return cell.write;
+const char* deed_of(const Access& access, bool is_passive) {
+  if (access.kind == Access::Kind::allocation) return is_passive ? "freed" : "allocated";
+  if (access.kind == Access::Kind::strong_write) return "updated";
+  if (!access.writes()) return "read";
+  return is_passive ? "written" : "wrote";
+}
 
-    if (access.use != Use::read) {
-      for (const Access& read : {cell.read, cell.other_read}) {
-        if (!is_ordered(read, access.thread)) return read;
-      }
-      cell.write = access;
-    } else {
-      const bool keeps_a_stranger = cell.other_read.time > block_synchronised_ &&
-                                    cell.other_read.thread / kLanes != access.thread / kLanes;
-      if (cell.read.thread != access.thread && !keeps_a_stranger) cell.other_read = cell.read;
-      cell.read = access;
-    }
+}  // namespace
+
+const Access* check_write(const Cell& cell, const Ordering& ordering, Access& access,
+                          Change change) {
+  const Distance to_write = distance_to_write(ordering, cell.write, access.thread);
+  if (change == Change::none || (change == Change::unknown && to_write != Distance::none)) {
+    // Whoever could read the earlier write safely gets the same value from this one.
+    access.repeated = std::max(cell.write.repeated, ordering.separation(cell.write, access.thread));
+    if (ordering.is_before_barrier(cell.write))
+      access.repeated = std::max(access.repeated, Distance::block);
+    return nullptr;
   }
-  return std::nullopt;
-}
-
-void RaceDetector::synchronise_lanes(std::size_t warp, Mask lanes) {
-  if (warps_.empty()) return;
-  WarpClocks& clocks = warps_[warp];
-  if (lanes == kAllLanes) {
-    clocks.all = now_;
-  } else {
-    Lanes together{};
-    for_lanes(lanes, [&](unsigned lane) {
-      for (unsigned other = 0; other < kLanes; ++other)
-        together[other] = std::max(together[other], clocks.seen[lane][other]);
-      together[lane] = now_;
-    });
-    for_lanes(lanes, [&](unsigned lane) { clocks.seen[lane] = together; });
+  for (const Access& other : cell.others) {
+    if (ordering.distance(other, access.thread) != Distance::none &&
+        (other.bytes & access.bytes) != 0 && !is_allowed_peek(other, access) &&
+        !ordering.may_have_seen_end_of(other))
+      return &other;
   }
-  ++now_;
+  return to_write == Distance::none ? nullptr : &cell.write;
 }
 
-void RaceDetector::release(std::size_t warp, Mask lanes) {
-  if (warps_.empty()) return;
-  for_lanes(lanes, [&](unsigned lane) { warps_[warp].released[lane] = now_; });
-  ++now_;
+std::string Race::describe(bool in_shared_memory) const {
+  std::string racers =
+      fmt::format("threads race on {} memory", in_shared_memory ? "shared" : "global");
+  std::string missing =
+      distance == Distance::grid ? "nothing to order the two blocks" : "no barrier between";
+  if (distance == Distance::stream) {
+    racers = "work on two streams races";
+    missing = "no wait between the streams";
+  } else if (earlier.kind == Access::Kind::copy_in_flight || earlier.thread == Access::kCopier) {
+    missing = "no wait for that copy";
+  }
+  return fmt::format("{}, so the answer depends on luck: {} {} byte {}{}{}, and with {} it is {}",
+                     racers, doer_of(earlier, distance >= Distance::grid), deed_of(earlier, false),
+                     offset, in_shared_memory ? "" : " of a buffer",
+                     earlier.line > 0 ? fmt::format(" on line {}", earlier.line) : "", missing,
+                     deed_of(later, true));
 }
 
 }  // namespace clinic::simulator

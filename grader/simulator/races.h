@@ -1,58 +1,72 @@
 #pragma once
 
-#include <optional>
-#include <vector>
+// Two accesses race if they overlap, one of them writes, they are not both strong (atomic,
+// volatile, relaxed, acquire or release), and neither happens before the other.
 
-#include "simulator/kernel.h"
+#include <algorithm>
+#include <string>
+
+#include "simulator/ordering.h"
 
 namespace clinic::simulator {
 
-enum class Use : std::uint8_t { read, write, atomic };
+/// What is remembered of a word or a byte of memory.
+struct Cell {
+  Access write;                  ///< The last plain one.
+  std::array<Access, 2> others;  ///< Of the reads and strong accesses: the last, and the farthest.
+};
 
-/// Finds two accesses to a block's shared memory, at least one a write, that nothing orders.
-class RaceDetector {
- public:
-  static constexpr std::size_t kBytesACell = 48;
+/// What a write does to the value that is there.
+enum class Change : std::uint8_t { none, some, unknown };
 
-  struct Access {
-    std::uint64_t time = 0;
-    int line = 0;
-    std::uint16_t thread = 0;
-    Use use = Use::read;
-  };
+inline bool is_allowed_peek(const Access& one, const Access& other) {
+  return one.goes_with_peeks && other.goes_with_peeks && one.writes() != other.writes();
+}
 
-  /// @param grain the narrowest access that there will be
-  RaceDetector(std::size_t bytes, unsigned grain, std::size_t warps);
+inline Distance distance_to_write(const Ordering& ordering, const Access& write, unsigned thread) {
+  if (write.kind != Access::Kind::copy_in_flight) return ordering.distance(write, thread);
+  return std::max(Distance::warp, ordering.separation(write, thread));
+}
 
-  /// The earlier access that this one races with, if any.
-  /// @param changes false for a write of what is there already, which no other write can spoil
-  std::optional<Access> observe(Access access, std::size_t offset, unsigned bytes, bool changes);
+/// For a read or a strong access. Returns the earlier access that it races with, or null.
+/// @param observes whether its thread gets to see the value, and so comes after those who wrote it
+inline const Access* note_shared_use(Cell& cell, const Ordering& ordering, const Access& access,
+                                     bool observes) {
+  if (distance_to_write(ordering, cell.write, access.thread) >
+          (access.writes() ? Distance::none : cell.write.repeated) &&
+      !is_allowed_peek(cell.write, access))
+    return &cell.write;
 
-  void synchronise_block() { block_synchronised_ = now_++; }
-  void synchronise_lanes(std::size_t warp, Mask lanes);
-  /// A fence or a lock's atomic may hand a thread's earlier accesses on to any other thread.
-  void release(std::size_t warp, Mask lanes);
+  std::array<Distance, 2> distances{};
+  for (std::size_t slot = 0; slot < distances.size(); ++slot) {
+    Access& other = cell.others[slot];
+    if (observes && other.writes()) other = {};
+    distances[slot] = ordering.distance(other, access.thread);
+    if (distances[slot] == Distance::none || other.writes() == access.writes() ||
+        (other.is_strong() && access.is_strong()) || (other.bytes & access.bytes) == 0 ||
+        is_allowed_peek(other, access))
+      continue;
+    if (!access.writes() || !ordering.may_have_seen_end_of(other)) return &other;
+  }
+  if (distances[0] != Distance::none && distances[0] >= distances[1])
+    cell.others[1] = cell.others[0];
+  cell.others[0] = access;
+  return nullptr;
+}
 
- private:
-  struct Cell {
-    Access write;
-    Access read;
-    Access other_read;  ///< Another thread's, and from another warp if there was one.
-  };
-  static_assert(sizeof(Cell) == kBytesACell);
-  struct WarpClocks {
-    std::uint64_t all = 0;
-    std::array<Lanes, kLanes> seen{};  ///< By each lane, up to when it has seen each other's work.
-    Lanes released{};
-  };
+/// For a plain write. Returns the earlier access that it races with, which may be `cell.write`, or
+/// null. The caller then stores `access` there.
+const Access* check_write(const Cell& cell, const Ordering& ordering, Access& access,
+                          Change change);
 
-  [[nodiscard]] bool is_ordered(const Access& earlier, unsigned thread) const;
+struct Race {
+  Access earlier;
+  Access later;
+  std::size_t offset = 0;
+  Distance distance = Distance::none;
 
-  unsigned grain_;
-  std::vector<Cell> cells_;
-  std::vector<WarpClocks> warps_;
-  std::uint64_t now_ = 1;
-  std::uint64_t block_synchronised_ = 0;
+  /// All but where the later access is.
+  [[nodiscard]] std::string describe(bool in_shared_memory) const;
 };
 
 }  // namespace clinic::simulator

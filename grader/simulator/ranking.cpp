@@ -32,7 +32,10 @@ class Ranking {
     for (std::uint32_t rank = 0; !pending.empty(); ++rank) {
       std::vector<Node> component = std::move(pending.back());
       pending.pop_back();
-      (*ops_)[component.back()].rank = rank;
+      Op& head = (*ops_)[component.back()];
+      head.rank = rank;
+      head.starts_loop =
+          component.size() > 1 || (head.flow == Flow::branch && head.target == component.back());
       component.pop_back();
       std::ranges::move(components_of(component), std::back_inserter(pending));
     }

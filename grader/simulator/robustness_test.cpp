@@ -32,7 +32,7 @@ bool runs(const std::string& text) {
       std::vector<Address> words((widest / 8) + 1, memory.allocate(1 << 16) + 32);
       const std::vector<void*> arguments(kernel.parameters.size(), words.data());
       Counts counts;
-      launch(kernel, {.block = {40, 1, 1}}, arguments.data(), memory, {.operations_a_block = 5000},
+      launch(kernel, {.block = {40, 1, 1}}, arguments.data(), memory, {.operations = 5000},
              &counts);
     }
     return true;

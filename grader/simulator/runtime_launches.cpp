@@ -1,6 +1,6 @@
-// The CUDA runtime's functions for modules, launches, streams and errors. All work is done at once,
-// so streams and events have nothing to order.
+// The CUDA runtime's functions for modules, launches and errors.
 
+#include "simulator/faults.h"
 #include "simulator/host.h"
 
 using clinic::simulator::Host;
@@ -12,6 +12,7 @@ struct Configuration {
   dim3 grid;
   dim3 block;
   std::size_t shared_bytes;
+  cudaStream_t stream;
 };
 
 thread_local std::vector<Configuration> configurations;
@@ -28,6 +29,8 @@ ErrorWords words_for(cudaError_t error) {
       {cudaErrorMemoryAllocation, {"cudaErrorMemoryAllocation", "out of memory"}},
       {cudaErrorInvalidConfiguration,
        {"cudaErrorInvalidConfiguration", "invalid configuration argument"}},
+      {cudaErrorCooperativeLaunchTooLarge,
+       {"cudaErrorCooperativeLaunchTooLarge", "too many blocks in cooperative launch"}},
       {cudaErrorInvalidSymbol, {"cudaErrorInvalidSymbol", "invalid device symbol"}},
       {cudaErrorInvalidDevice, {"cudaErrorInvalidDevice", "invalid device ordinal"}},
       {cudaErrorInvalidDeviceFunction,
@@ -39,11 +42,28 @@ void register_symbol(void** module, const void* stand_in, const char* name, std:
   Host::instance().symbols[stand_in] = {reinterpret_cast<Program*>(module), name, bytes};
 }
 
-template <class Handle>
-cudaError_t make_handle(Handle* handle) {
-  static char anything;
-  *handle = reinterpret_cast<Handle>(&anything);
-  return cudaSuccess;
+cudaError_t launch_with(const void* function, const Configuration& configuration, void** arguments,
+                        bool is_cooperative) {
+  const auto& [grid, block, shared_bytes, stream] = configuration;
+  const clinic::simulator::Shape shape{{grid.x, grid.y, grid.z},
+                                       {block.x, block.y, block.z},
+                                       shared_bytes,
+                                       clinic::simulator::handle_of(stream),
+                                       is_cooperative};
+  return Host::serve([&](Host& host) { return host.launch(function, shape, arguments); });
+}
+
+/// Most attributes bear only on speed. A launch that may overlap the one before it waits for it.
+bool is_cooperative(const cudaLaunchConfig_t& configuration) {
+  bool cooperates = false;
+  for (const cudaLaunchAttribute& each : std::span(configuration.attrs, configuration.numAttrs)) {
+    if (each.id == cudaLaunchAttributeCooperative) cooperates = each.val.cooperative != 0;
+    if (each.id == cudaLaunchAttributeClusterDimension)
+      throw clinic::simulator::unsupported("clusters");
+    if (each.id == cudaLaunchAttributeProgrammaticEvent)
+      throw clinic::simulator::unsupported("events that a kernel records");
+  }
+  return cooperates;
 }
 
 }  // namespace
@@ -71,8 +91,8 @@ void __cudaRegisterVar(void** module, const char* stand_in, char*, const char* n
 }
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, std::size_t shared_bytes,
-                                     cudaStream_t) {
-  configurations.push_back({grid, block, shared_bytes});
+                                     cudaStream_t stream) {
+  configurations.push_back({grid, block, shared_bytes, stream});
   return 0;
 }
 
@@ -82,17 +102,31 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, std::size_t* sha
   *grid = configurations.back().grid;
   *block = configurations.back().block;
   *shared_bytes = configurations.back().shared_bytes;
-  *stream = nullptr;
+  *stream = configurations.back().stream;
   configurations.pop_back();
   return cudaSuccess;
 }
 
 cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments,
-                             std::size_t shared_bytes, cudaStream_t) {
-  return Host::serve([&](Host& host) {
-    return host.launch(
-        function, {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes}, arguments);
+                             std::size_t shared_bytes, cudaStream_t stream) {
+  return launch_with(function, {grid, block, shared_bytes, stream}, arguments, false);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block,
+                                        void** arguments, std::size_t shared_bytes,
+                                        cudaStream_t stream) {
+  return launch_with(function, {grid, block, shared_bytes, stream}, arguments, true);
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* how, const void* function,
+                                void** arguments) {
+  bool cooperates = false;
+  Host::serve([&](Host&) {
+    cooperates = is_cooperative(*how);
+    return cudaSuccess;
   });
+  return launch_with(function, {how->gridDim, how->blockDim, how->dynamicSmemBytes, how->stream},
+                     arguments, cooperates);
 }
 
 // From CUDA 13 on, a launch takes these two steps.
@@ -111,25 +145,12 @@ cudaError_t cudaPeekAtLastError() { return Host::instance().last_error; }
 const char* cudaGetErrorName(cudaError_t error) { return words_for(error).name; }
 const char* cudaGetErrorString(cudaError_t error) { return words_for(error).meaning; }
 
-cudaError_t cudaDeviceSynchronize() { return cudaSuccess; }
-cudaError_t cudaStreamCreate(cudaStream_t* stream) { return make_handle(stream); }
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
-  return make_handle(stream);
-}
-cudaError_t cudaStreamDestroy(cudaStream_t) { return cudaSuccess; }
-cudaError_t cudaStreamQuery(cudaStream_t) { return cudaSuccess; }
-cudaError_t cudaStreamSynchronize(cudaStream_t) { return cudaSuccess; }
-cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned) { return cudaSuccess; }
-cudaError_t cudaEventCreate(cudaEvent_t* event) { return make_handle(event); }
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned) { return make_handle(event); }
-cudaError_t cudaEventDestroy(cudaEvent_t) { return cudaSuccess; }
-cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t) { return cudaSuccess; }
-cudaError_t cudaEventQuery(cudaEvent_t) { return cudaSuccess; }
-cudaError_t cudaEventSynchronize(cudaEvent_t) { return cudaSuccess; }
-
-cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t, cudaEvent_t) {
-  *milliseconds = 0;
-  return cudaSuccess;
+cudaError_t cudaDeviceReset() {
+  return Host::serve([](Host&) -> cudaError_t {
+    throw clinic::DeviceError(
+        "solve() called cudaDeviceReset, which frees the lesson's buffers with the answer in "
+        "them. Remove that call");
+  });
 }
 }
 // NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier,

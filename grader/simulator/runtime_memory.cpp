@@ -4,13 +4,21 @@
 #include "simulator/host.h"
 
 using clinic::Address;
+using clinic::simulator::handle_of;
 using clinic::simulator::Host;
+using clinic::simulator::Source;
 using clinic::simulator::Texture;
 
 namespace {
 
 void* pointer(Address address) {
   return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+cudaError_t free_in(Host& host, void* memory) {
+  return memory == nullptr || host.memory.release(reinterpret_cast<Address>(memory))
+             ? cudaSuccess
+             : cudaErrorInvalidValue;
 }
 
 cudaError_t with_symbol(const void* stand_in,
@@ -50,7 +58,7 @@ extern "C" {
 
 cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
   return Host::serve([&](Host& host) {
-    *memory = pointer(host.memory.allocate(bytes));
+    *memory = pointer(host.memory.allocate(bytes, Source::allocation));
     return *memory != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
   });
 }
@@ -62,38 +70,53 @@ cudaError_t cudaMallocHost(void** memory, std::size_t bytes) {
   });
 }
 
-cudaError_t cudaFree(void* memory) {
-  return Host::serve([&](Host& host) {
-    return memory == nullptr || host.memory.release(reinterpret_cast<Address>(memory))
-               ? cudaSuccess
-               : cudaErrorInvalidValue;
-  });
-}
-
-cudaError_t cudaMallocAsync(void** memory, std::size_t bytes, cudaStream_t) {
-  return cudaMalloc(memory, bytes);
-}
 cudaError_t cudaHostAlloc(void** memory, std::size_t bytes, unsigned) {
   return cudaMallocHost(memory, bytes);
 }
-cudaError_t cudaFreeAsync(void* memory, cudaStream_t) { return cudaFree(memory); }
-cudaError_t cudaFreeHost(void* memory) { return cudaFree(memory); }
 
-cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind) {
-  return Host::serve([&](Host& host) { return host.copy(to, from, bytes); });
+cudaError_t cudaMallocAsync(void** memory, std::size_t bytes, cudaStream_t stream) {
+  return Host::serve([&](Host& host) {
+    const Address address = host.memory.allocate(bytes, Source::allocation);
+    *memory = pointer(address);
+    if (address == 0) return cudaErrorMemoryAllocation;
+    host.transfer(handle_of(stream)).allocate(*host.memory.place_of(address, 0).region);
+    return cudaSuccess;
+  });
 }
 
-cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
-                            cudaStream_t) {
-  return cudaMemcpy(to, from, bytes, kind);
+cudaError_t cudaFree(void* memory) {
+  return Host::serve([&](Host& host) {
+    host.memory.streams.synchronise_device();
+    return free_in(host, memory);
+  });
+}
+
+cudaError_t cudaFreeHost(void* memory) { return cudaFree(memory); }
+
+cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) {
+  return Host::serve([&](Host& host) {
+    if (const auto place = host.memory.place_of(reinterpret_cast<Address>(memory), 0))
+      host.transfer(handle_of(stream)).release(*place.region);
+    return free_in(host, memory);
+  });
+}
+
+cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind) {
+  return Host::serve([&](Host& host) { return host.copy(to, from, bytes, 0, true); });
+}
+
+cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind,
+                            cudaStream_t stream) {
+  return Host::serve(
+      [&](Host& host) { return host.copy(to, from, bytes, handle_of(stream), false); });
+}
+
+cudaError_t cudaMemsetAsync(void* to, int byte, std::size_t bytes, cudaStream_t stream) {
+  return Host::serve([&](Host& host) { return host.fill(to, byte, bytes, handle_of(stream)); });
 }
 
 cudaError_t cudaMemset(void* to, int byte, std::size_t bytes) {
-  return Host::serve([&](Host& host) { return host.fill(to, byte, bytes); });
-}
-
-cudaError_t cudaMemsetAsync(void* to, int byte, std::size_t bytes, cudaStream_t) {
-  return cudaMemset(to, byte, bytes);
+  return cudaMemsetAsync(to, byte, bytes, nullptr);
 }
 
 cudaError_t cudaGetSymbolAddress(void** memory, const void* symbol) {
@@ -113,25 +136,29 @@ cudaError_t cudaGetSymbolSize(std::size_t* bytes, const void* symbol) {
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, std::size_t bytes,
                                std::size_t offset, cudaMemcpyKind) {
   return with_symbol(symbol, [&](Host& host, Address address, std::size_t) {
-    return host.copy(pointer(address + offset), from, bytes);
+    return host.copy(pointer(address + offset), from, bytes, 0, true);
   });
 }
 
 cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, std::size_t bytes,
                                  std::size_t offset, cudaMemcpyKind) {
   return with_symbol(symbol, [&](Host& host, Address address, std::size_t) {
-    return host.copy(to, pointer(address + offset), bytes);
+    return host.copy(to, pointer(address + offset), bytes, 0, true);
   });
 }
 
 cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, std::size_t bytes,
-                                    std::size_t offset, cudaMemcpyKind kind, cudaStream_t) {
-  return cudaMemcpyToSymbol(symbol, from, bytes, offset, kind);
+                                    std::size_t offset, cudaMemcpyKind, cudaStream_t stream) {
+  return with_symbol(symbol, [&](Host& host, Address address, std::size_t) {
+    return host.copy(pointer(address + offset), from, bytes, handle_of(stream), false);
+  });
 }
 
 cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, std::size_t bytes,
-                                      std::size_t offset, cudaMemcpyKind kind, cudaStream_t) {
-  return cudaMemcpyFromSymbol(to, symbol, bytes, offset, kind);
+                                      std::size_t offset, cudaMemcpyKind, cudaStream_t stream) {
+  return with_symbol(symbol, [&](Host& host, Address address, std::size_t) {
+    return host.copy(to, pointer(address + offset), bytes, handle_of(stream), false);
+  });
 }
 
 cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,

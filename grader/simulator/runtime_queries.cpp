@@ -1,5 +1,4 @@
-// The CUDA runtime's functions that describe the card and its kernels. The card is small, so that
-// small cases take a kernel's loop over the grid round more than once.
+// The CUDA runtime's functions that describe the card and its kernels.
 
 #include <algorithm>
 #include <cstring>
@@ -8,11 +7,15 @@
 #include "simulator/host.h"
 
 using clinic::simulator::Host;
+using clinic::simulator::kBlocksAMultiprocessor;
 using clinic::simulator::Kernel;
+using clinic::simulator::kMostSharedBytes;
+using clinic::simulator::kMultiprocessors;
+using clinic::simulator::kSharedBytes;
+using clinic::simulator::kThreadsAMultiprocessor;
 
 namespace {
 
-constexpr int kBlocksAMultiprocessor = 16;
 constexpr int kRegistersAMultiprocessor = 65536;
 constexpr int kRegistersAThread = 32;
 constexpr int kL2Bytes = 4 << 20;
@@ -20,7 +23,7 @@ constexpr int kL2Bytes = 4 << 20;
 int attribute_of(const Host& host, cudaDeviceAttr which) {
   const int architecture = host.programs.back().architecture();
   const std::map<cudaDeviceAttr, int> attributes{
-      {cudaDevAttrMultiProcessorCount, Host::kMultiprocessors},
+      {cudaDevAttrMultiProcessorCount, kMultiprocessors},
       {cudaDevAttrWarpSize, clinic::simulator::kLanes},
       {cudaDevAttrMaxThreadsPerBlock, 1024},
       {cudaDevAttrMaxBlockDimX, 1024},
@@ -29,14 +32,16 @@ int attribute_of(const Host& host, cudaDeviceAttr which) {
       {cudaDevAttrMaxGridDimX, std::numeric_limits<int>::max()},
       {cudaDevAttrMaxGridDimY, 65535},
       {cudaDevAttrMaxGridDimZ, 65535},
-      {cudaDevAttrMaxThreadsPerMultiProcessor, Host::kThreadsAMultiprocessor},
+      {cudaDevAttrMaxThreadsPerMultiProcessor, kThreadsAMultiprocessor},
       {cudaDevAttrMaxBlocksPerMultiprocessor, kBlocksAMultiprocessor},
       {cudaDevAttrMaxRegistersPerBlock, kRegistersAMultiprocessor},
       {cudaDevAttrMaxRegistersPerMultiprocessor, kRegistersAMultiprocessor},
-      {cudaDevAttrMaxSharedMemoryPerBlock, Host::kSharedBytes},
-      {cudaDevAttrMaxSharedMemoryPerBlockOptin, Host::kMostSharedBytes},
-      {cudaDevAttrMaxSharedMemoryPerMultiprocessor, Host::kMostSharedBytes},
+      {cudaDevAttrMaxSharedMemoryPerBlock, kSharedBytes},
+      {cudaDevAttrMaxSharedMemoryPerBlockOptin, kMostSharedBytes},
+      {cudaDevAttrMaxSharedMemoryPerMultiprocessor, kMostSharedBytes},
       {cudaDevAttrReservedSharedMemoryPerBlock, 0},
+      {cudaDevAttrCooperativeLaunch, 1},
+      {cudaDevAttrMemoryPoolsSupported, 1},
       {cudaDevAttrL2CacheSize, kL2Bytes},
       {cudaDevAttrComputeCapabilityMajor, architecture / 10},
       {cudaDevAttrComputeCapabilityMinor, architecture % 10}};
@@ -72,16 +77,20 @@ cudaError_t cudaSetDevice(int device) {
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int) {
-  return Host::serve([&](const Host& host) { return answer(value, attribute_of(host, which)); });
+  return Host::serve([&](Host& host) {
+    if (which == cudaDevAttrMultiProcessorCount) host.requests.multiprocessors = true;
+    return answer(value, attribute_of(host, which));
+  });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* card, int) {
-  return Host::serve([&](const Host& host) {
+  return Host::serve([&](Host& host) {
+    host.requests.multiprocessors = true;
     const auto attribute = [&](cudaDeviceAttr which) { return attribute_of(host, which); };
     *card = {};
     std::ranges::copy(std::string_view("simulator"), card->name);
     card->totalGlobalMem = std::size_t{4} << 30;
-    card->multiProcessorCount = Host::kMultiprocessors;
+    card->multiProcessorCount = kMultiprocessors;
     card->warpSize = attribute(cudaDevAttrWarpSize);
     card->maxThreadsPerBlock = attribute(cudaDevAttrMaxThreadsPerBlock);
     for (int axis = 0; axis < 3; ++axis) {
@@ -90,11 +99,12 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* card, int) {
       card->maxGridSize[axis] =
           attribute(static_cast<cudaDeviceAttr>(cudaDevAttrMaxGridDimX + axis));
     }
-    card->maxThreadsPerMultiProcessor = Host::kThreadsAMultiprocessor;
+    card->maxThreadsPerMultiProcessor = kThreadsAMultiprocessor;
     card->maxBlocksPerMultiProcessor = kBlocksAMultiprocessor;
     card->regsPerBlock = card->regsPerMultiprocessor = kRegistersAMultiprocessor;
-    card->sharedMemPerBlock = Host::kSharedBytes;
-    card->sharedMemPerBlockOptin = card->sharedMemPerMultiprocessor = Host::kMostSharedBytes;
+    card->sharedMemPerBlock = kSharedBytes;
+    card->sharedMemPerBlockOptin = card->sharedMemPerMultiprocessor = kMostSharedBytes;
+    card->cooperativeLaunch = card->memoryPoolsSupported = 1;
     card->l2CacheSize = kL2Bytes;
     card->major = attribute(cudaDevAttrComputeCapabilityMajor);
     card->minor = attribute(cudaDevAttrComputeCapabilityMinor);
@@ -105,13 +115,13 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* card, int) {
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
   return with_kernel(function, [&](const Host::Symbol& symbol, const Kernel& kernel) {
     *attributes = {};
-    attributes->sharedSizeBytes = kernel.static_shared_bytes;
+    attributes->sharedSizeBytes = own_shared_bytes(kernel);
     attributes->localSizeBytes = kernel.local_bytes;
     attributes->maxThreadsPerBlock = static_cast<int>(kernel.most_threads);
     attributes->numRegs = kRegistersAThread;
     attributes->ptxVersion = attributes->binaryVersion = symbol.program->architecture();
     attributes->maxDynamicSharedSizeBytes =
-        static_cast<int>(std::max(symbol.bytes, Host::kSharedBytes - kernel.static_shared_bytes));
+        static_cast<int>(std::max(symbol.bytes, kSharedBytes - own_shared_bytes(kernel)));
     return cudaSuccess;
   });
 }
@@ -120,8 +130,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
 cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute which, int value) {
   return with_kernel(function, [&](Host::Symbol& symbol, const Kernel& kernel) {
     if (which != cudaFuncAttributeMaxDynamicSharedMemorySize) return cudaSuccess;
-    if (value < 0 ||
-        kernel.static_shared_bytes + static_cast<std::size_t>(value) > Host::kMostSharedBytes)
+    if (value < 0 || own_shared_bytes(kernel) + static_cast<std::size_t>(value) > kMostSharedBytes)
       return cudaErrorInvalidValue;
     symbol.bytes = static_cast<std::size_t>(value);
     return cudaSuccess;
@@ -135,11 +144,8 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
                                                           int threads, std::size_t shared_bytes) {
   return with_kernel(function, [&](const Host::Symbol&, const Kernel& kernel) {
     if (threads <= 0) return cudaErrorInvalidValue;
-    const auto by_shared =
-        static_cast<int>(Host::kMostSharedBytes /
-                         std::max<std::size_t>(kernel.static_shared_bytes + shared_bytes, 1));
-    return answer(blocks, std::min({kBlocksAMultiprocessor, Host::kThreadsAMultiprocessor / threads,
-                                    by_shared}));
+    Host::instance().requests.occupancy = true;
+    return answer(blocks, occupancy_of(kernel, static_cast<std::size_t>(threads), shared_bytes));
   });
 }
 

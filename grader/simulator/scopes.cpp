@@ -9,6 +9,8 @@ namespace clinic::simulator {
 namespace {
 
 constexpr std::size_t kWidestAlignment = 16;
+/// Where cooperative groups' tiles of several warps meet, from sm_80 on.
+constexpr std::size_t kReservedSharedBytes = 512;
 /// As in CUDA.
 constexpr std::size_t kMostLocalBytes = std::size_t{512} << 10;
 
@@ -20,6 +22,11 @@ std::size_t append(std::size_t& used, const Variable& variable) {
   const std::size_t start = rounded_up(used, variable.alignment);
   used = start + variable.bytes;
   return start;
+}
+
+/// "%r<" for "%r12".
+std::string family_of(const std::string& name) {
+  return name.substr(0, name.find_last_not_of("0123456789") + 1) + "<";
 }
 
 }  // namespace
@@ -65,8 +72,17 @@ Register Scopes::place(const Variable& variable) {
   return constant(start);
 }
 
+bool Scopes::is_predicate(const std::string& name) const {
+  for (const Scope& scope : std::views::reverse(scopes_)) {
+    for (const std::string& declared : {name, family_of(name)}) {
+      if (scope.declared.contains(declared)) return scope.declared.at(declared)->type == kPredicate;
+    }
+  }
+  return false;
+}
+
 std::optional<Register> Scopes::find(const std::string& name) {
-  const std::string family = name.substr(0, name.find_last_not_of("0123456789") + 1) + "<";
+  const std::string family = family_of(name);
   for (Scope& scope : std::views::reverse(scopes_)) {
     if (const auto known = scope.known.find(name); known != scope.known.end()) return known->second;
     for (const std::string& declared : {name, family}) {
@@ -92,6 +108,8 @@ Register Scopes::special(const std::string& name) {
       {"%lanemask_eq", {Special::lane_mask, 0b010}},
       {"%lanemask_ge", {Special::lane_mask, 0b110}},
       {"%lanemask_gt", {Special::lane_mask, 0b100}},
+      {"%envreg1", {Special::workspace, 1}},
+      {"%envreg2", {Special::workspace, 0}},
       {"%dynamic_smem_size", {Special::dynamic_shared_bytes, 0}}};
   const bool has_axis = name.ends_with(".x") || name.ends_with(".y") || name.ends_with(".z");
   const auto found =
@@ -104,10 +122,18 @@ Register Scopes::special(const std::string& name) {
   return scopes_.front().known[name] = kernel_->specials.back().at;
 }
 
+Register Scopes::reserve_shared(const std::string& name) {
+  const std::size_t start = rounded_up(kernel_->static_shared_bytes, kWidestAlignment);
+  kernel_->reserved_shared_bytes = start + kReservedSharedBytes - kernel_->static_shared_bytes;
+  kernel_->static_shared_bytes = start + kReservedSharedBytes;
+  return scopes_.front().known[name] = constant(start);
+}
+
 Register Scopes::read(const std::string& name) {
   if (const auto found = find(name)) return *found;
   if (const auto global = globals_->find(name); global != globals_->end())
     return constant(global->second);
+  if (name == "%reserved_smem_offset_1") return reserve_shared(name);
   return name == "WARP_SZ" ? constant(kLanes) : special(name);
 }
 

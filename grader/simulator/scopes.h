@@ -29,6 +29,8 @@ class Scopes {
   /// Refuses all but declared registers.
   Register written(const std::string& name);
 
+  [[nodiscard]] bool is_predicate(const std::string& name) const;
+
   Register constant(std::uint64_t value);
   /// Nothing unless it is a constant.
   [[nodiscard]] std::optional<std::uint64_t> value_of(Register at) const;
@@ -48,6 +50,7 @@ class Scopes {
   std::optional<Register> find(const std::string& name);
   Register place(const Variable& variable);
   Register special(const std::string& name);
+  Register reserve_shared(const std::string& name);
 
   const Globals* globals_;
   Kernel* kernel_;

@@ -11,19 +11,16 @@
 namespace clinic::simulator {
 namespace {
 
-/// Well within the judge's own limit, which is left to catch host code that hangs.
-constexpr std::chrono::seconds kLongestCall{20};
-
 class SimulatedDevice final : public Device {
  public:
   Card describe() override {
-    return {
-        .name = "simulator", .uuid = "", .driver = "", .multiprocessors = Host::kMultiprocessors};
+    return {.name = "simulator", .uuid = "", .driver = "", .multiprocessors = kMultiprocessors};
   }
 
   Session open(const OpenOptions& options) override {
     if (options.heap_bytes > 0) host_->memory.heap_bytes = options.heap_bytes;
     host_->counts_launches = options.count;
+    options_ = options;
     return {};
   }
 
@@ -40,6 +37,7 @@ class SimulatedDevice final : public Device {
     const std::scoped_lock lock(host_->mutex);
     const Address address = host_->memory.allocate(bytes);
     if (address == 0) throw unsupported("so large a buffer");
+    place_of(address, 0).region->is_lessons = true;
     return address;
   }
 
@@ -49,16 +47,33 @@ class SimulatedDevice final : public Device {
   }
 
   void fill(Address address, std::size_t count, const Pattern& pattern) override {
-    std::byte* place = overwrite(address, count * pattern.element_bytes);
-    for (std::size_t i = 0; i < count; ++i) pattern.store(place, i);
+    const auto [region, offset] = place_of(address, count * pattern.element_bytes);
+    Region::Fill whole{offset, count * pattern.element_bytes};
+    if (pattern.is_poison) {
+      whole.source = Source::output;
+      region->poison = static_cast<std::uint32_t>(pattern.low);
+    }
+    if (options_.sample && offset % pattern.element_bytes == 0) {
+      whole.values = pattern;
+    } else {
+      std::byte* values = region->values(offset, whole.bytes);
+      for (std::size_t i = 0; i < count; ++i) pattern.store(values, i);
+    }
+    region->fill(whole);
   }
 
   void upload(Address address, std::span<const std::byte> bytes) override {
-    std::ranges::copy(bytes, overwrite(address, bytes.size()));
+    const auto [region, offset] = place_of(address, bytes.size());
+    std::ranges::copy(bytes, region->values(offset, bytes.size()));
+    region->fill({offset, bytes.size()});
   }
 
   void download(Address address, std::span<std::byte> bytes) override {
-    std::copy_n(place_of(address, bytes.size()), bytes.size(), bytes.data());
+    const auto [region, offset] = place_of(address, bytes.size());
+    if (!host_->programs.empty())
+      expect_defined_result(host_->memory, address, bytes.size(),
+                            host_->programs.back().file_name());
+    std::copy_n(region->values(offset, bytes.size()), bytes.size(), bytes.data());
   }
 
   std::size_t settle() override {
@@ -68,9 +83,11 @@ class SimulatedDevice final : public Device {
 
   Work solve(std::size_t module, std::span<const std::byte> args) override {
     host_->work = {};
-    host_->patience.until = std::chrono::steady_clock::now() + kLongestCall;
-    host_->run([this, module, args] { modules_.solve(module, args, nullptr); });
+    host_->set_limits(options_.call_seconds, options_.sample);
+    host_->run([this, module, args] { modules_.solve(module, args, stream_); });
     if (const cudaError_t error = cudaGetLastError(); error != cudaSuccess) {
+      if (!host_->last_refusal.empty())
+        throw DeviceError("a launch was refused: " + host_->last_refusal, Cause::launch_refused);
       throw DeviceError(std::string("a launch or CUDA call failed: ") + cudaGetErrorString(error) +
                         " (" + cudaGetErrorName(error) + ")");
     }
@@ -87,20 +104,18 @@ class SimulatedDevice final : public Device {
   double stolen_share() override { throw unsupported("timing"); }
 
  private:
-  std::byte* place_of(Address address, std::size_t bytes) {
+  Place place_of(Address address, std::size_t bytes) {
     const std::scoped_lock lock(host_->mutex);
-    std::byte* place = host_->memory.find(address, bytes);
-    if (place == nullptr) throw DeviceError("one of the lesson's buffers was freed");
-    return place;
-  }
-
-  std::byte* overwrite(Address address, std::size_t bytes) {
-    std::byte* place = place_of(address, bytes);
-    host_->memory.sign(address, bytes, 0);
+    const Place place = host_->memory.place_of(address, bytes);
+    if (!place) throw DeviceError("one of the lesson's buffers was freed");
     return place;
   }
 
   Host* host_ = &Host::instance();
+  OpenOptions options_;
+  /// As on a GPU, it is not the default stream, and waits for that one.
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  void* stream_ = reinterpret_cast<void*>(host_->memory.streams.create());
   Modules modules_;
 };
 

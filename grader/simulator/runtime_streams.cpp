@@ -1,0 +1,87 @@
+// The CUDA runtime's functions for streams and events. All work is done when it is asked for, so
+// these only record what must wait for what.
+
+#include "simulator/host.h"
+
+using clinic::simulator::handle_of;
+using clinic::simulator::Host;
+using clinic::simulator::Streams;
+
+namespace {
+
+cudaError_t with_streams(const std::function<void(Streams&)>& use) {
+  return Host::serve([&](Host& host) {
+    use(host.memory.streams);
+    return cudaSuccess;
+  });
+}
+
+template <class Pointer>
+cudaError_t make_handle(Pointer* handle, bool blocks) {
+  return with_streams([&](Streams& streams) {
+    *handle =
+        reinterpret_cast<Pointer>(streams.create(blocks));  // NOLINT(performance-no-int-to-ptr)
+  });
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name):
+// CUDA's names
+extern "C" {
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  Host::instance().has_own_streams = true;
+  return make_handle(stream, (flags & cudaStreamNonBlocking) == 0);
+}
+cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, 0); }
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int) {
+  return cudaStreamCreateWithFlags(stream, flags);
+}
+cudaError_t cudaStreamDestroy(cudaStream_t) { return cudaSuccess; }
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
+  for (int* priority : {least, greatest}) {
+    if (priority != nullptr) *priority = 0;
+  }
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSynchronize() {
+  return with_streams([](Streams& streams) { streams.synchronise_device(); });
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return with_streams([&](Streams& streams) { streams.synchronise_stream(handle_of(stream)); });
+}
+cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaStreamSynchronize(stream); }
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned) {
+  return with_streams([&](Streams& streams) { streams.wait(handle_of(stream), handle_of(event)); });
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t* event) { return make_handle(event, true); }
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned) {
+  return cudaEventCreate(event);
+}
+cudaError_t cudaEventDestroy(cudaEvent_t) { return cudaSuccess; }
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return with_streams(
+      [&](Streams& streams) { streams.record(handle_of(event), handle_of(stream)); });
+}
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned) {
+  return cudaEventRecord(event, stream);
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  return with_streams([&](Streams& streams) { streams.synchronise_event(handle_of(event)); });
+}
+cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(event); }
+
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t, cudaEvent_t) {
+  *milliseconds = 0;
+  return cudaSuccess;
+}
+}
+// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
