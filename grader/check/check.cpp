@@ -6,16 +6,35 @@
 #include <random>
 
 #include "check/gpu_turn.h"
+#include "check/hazard_stage.h"
 #include "check/judge_process.h"
-#include "check/sanitizers.h"
-#include "check/simulation.h"
 #include "check/timing_stage.h"
 #include "compile/diagnostics.h"
+#include "support/clock.h"
 #include "support/hash.h"
 #include "support/text.h"
 
 namespace clinic {
 namespace {
+
+/// CUDA says that it refused a launch, and not which limit the launch is past.
+std::string refusal_hint(const SecondOpinion& simulator) {
+  if (simulator.refusal) return "\nThe simulator shows why. " + simulator.refusal->message;
+  return "\nA launch needs at least one block, from 1 to 1024 threads in each, at most 65536 "
+         "registers a block, and at most 48 KiB of shared memory, unless cudaFuncSetAttribute has "
+         "allowed more and the card has it.";
+}
+
+/// A GPU may lose its work while the machine sleeps, and the kernel would get the blame.
+void excuse_if_machine_slept(Result& result, double asleep_before) {
+  constexpr double kShortestSleepSeconds = 1;
+  if (result.simulated || result.is_right() || !is_graded(result.status) ||
+      result.status == Status::compile_error ||
+      seconds_asleep() - asleep_before < kShortestSleepSeconds)
+    return;
+  result.fail({Status::grader_error,
+               "The machine slept while your kernel was running. Check again.", Cause::suspended});
+}
 
 /// One submission's way through the stages. Each returns false once it has settled the result.
 class Grading {
@@ -25,6 +44,7 @@ class Grading {
 
   void run(const Source& source) {
     if (!station_->card || options_->simulate == Simulate::always) {
+      result_->provenance.gpu = result_->provenance.driver = "";
       if (!compile(source)) return;
       if (options_->simulate != Simulate::never) return simulate();
       fail({Status::not_timed,
@@ -34,8 +54,10 @@ class Grading {
     if (options_->last_stage != Stage::compiling) timing_.emplace(*station_, *lesson_, *options_);
     if (!compile(source) || !goes_past(Stage::compiling) || !run_cases()) return;
     result_->found_right = FoundRight::by_gpu;
-    if (goes_past(Stage::testing) && sanitize() && goes_past(Stage::sanitizing))
-      timing_->run(*judge_, turn_, *result_);
+    if (!goes_past(Stage::testing) || !look_for_hazards() || !goes_past(Stage::sanitizing)) return;
+    timing_->run(*judge_, turn_, *result_);
+    if (result_->cause == Cause::launch_refused && is_graded(result_->status))
+      result_->message += refusal_hint(simulator_);
   }
 
  private:
@@ -56,7 +78,6 @@ class Grading {
         retell_diagnostics(compiled.diagnostics, source, result_->provenance.file);
     if (compiled.module) {
       module_ = *compiled.module;
-      threads_cooperate_ = compiled.threads_cooperate;
       result_->warnings = told;
       return true;
     }
@@ -87,21 +108,17 @@ class Grading {
     CasesReport report = judge_->cases_report();
     result_->cases = report.cases;
     result_->output = report.output;
+    job_.capacity = report.capacity;
     if (!report.failure) return true;
     if (report.failure->status == Status::runtime_error) explain_crash(*report.failure);
     return fail(*report.failure);
   }
 
-  CasesReport simulate_cases() {
-    options_->on_stage("simulating");
-    return Simulation(*station_, *lesson_, module_, options_->seed)
-        .run_cases(options_->zero_outputs);
-  }
-
   void simulate() {
     result_->simulated = true;
-    result_->provenance.gpu = result_->provenance.driver = "";
-    CasesReport report = simulate_cases();
+    options_->on_stage("simulating");
+    CasesReport report = Simulation(*station_, *lesson_, module_, options_->seed)
+                             .run_cases_and_sample(options_->zero_outputs);
     result_->cases = report.cases;
     result_->output = report.output;
     const std::string untimed = station_->card
@@ -111,6 +128,10 @@ class Grading {
       if (report.failure->status == Status::not_timed)
         report.failure->message =
             "Your kernel compiles, but it could not be tested: " + report.failure->message;
+      if (is_hazard(report.failure->cause)) {
+        result_->sanitizers = SanitizerState::failed;
+        result_->sanitizer_tools = {SanitizerTool::simulator};
+      }
       fail(*report.failure);
       return;
     }
@@ -129,49 +150,24 @@ class Grading {
                                            fmt::join(report.left_out, ", ")));
   }
 
-  /// Stands in for the sanitizers. The GPU has judged the answers, so only hazards count.
-  bool sanitize_by_simulation(const std::string& why) {
-    CasesReport report;
-    try {
-      report = simulate_cases();
-    } catch (const std::runtime_error&) {
-      return true;  // Races stay unchecked, as the result says.
-    }
-    if (report.failure ? !is_hazard(report.failure->cause) : report.cases.passed == 0) return true;
-    result_->sanitizer_tools = {SanitizerTool::simulator};
-    result_->sanitizers = report.failure ? SanitizerState::failed : SanitizerState::clean;
-    result_->notes = {fmt::format("The simulator looked for races and bad accesses: {}.", why)};
-    return !report.failure || fail(*report.failure);
-  }
-
   /// Adds what CUDA's own words leave out.
   void explain_crash(Failure& failure) {
-    if (failure.cause == Cause::launch_refused)
-      failure.message += "\nA launch needs at least one block, and from 1 to 1024 threads in each.";
+    if (failure.cause == Cause::launch_refused) {
+      failure.message += refusal_hint(
+          Simulation(*station_, *lesson_, module_, job_.seed).second_opinion(*job_.capacity));
+    }
     if (failure.cause != Cause::kernel_fault) return;
     if (const auto where = locate_bad_access(*station_, *lesson_, job_))
       failure.message += "\n" + *where;
   }
 
-  bool sanitize() {
+  bool look_for_hazards() {
     options_->on_stage("looking for races and bad accesses");
-
-    const SanitizerVerdict verdict =
-        run_sanitizers(*station_, *lesson_, job_, threads_cooperate_ || options_->every_sanitizer);
-    result_->sanitizer_tools = verdict.tools;
-    if (verdict.failure) {
-      result_->sanitizers = SanitizerState::failed;
-      return fail(*verdict.failure);
-    }
-    result_->sanitizers =
-        verdict.why_unavailable.empty() ? SanitizerState::clean : SanitizerState::unavailable;
-    if (!verdict.why_unavailable.empty()) {
-      result_->sanitizer_problem = verdict.why_unavailable;
-      result_->notes.push_back(fmt::format("Races are unchecked: {}.", verdict.why_unavailable));
-      if (options_->simulate != Simulate::never)
-        return sanitize_by_simulation(verdict.why_unavailable);
-    }
-    return true;
+    const HazardFindings findings =
+        HazardFindings::collect(*station_, *lesson_, job_, options_->every_sanitizer);
+    simulator_ = findings.simulator;
+    const std::optional<Failure> failure = findings.weigh(*result_);
+    return !failure || fail(*failure);
   }
 
   const Station* station_;
@@ -180,7 +176,7 @@ class Grading {
   Result* result_;
 
   fs::path module_;
-  bool threads_cooperate_ = true;
+  SecondOpinion simulator_;
   CasesJob job_;
   std::optional<TimingStage> timing_;
   FileLock turn_;  // Before the processes, so that it is held until they are gone.
@@ -216,6 +212,7 @@ Result check(const Station& station, const Lesson& lesson, const Submission& sub
   Result result = blank_result(lesson, submission, options.seed);
   result.provenance.toolkit =
       fmt::format("nvcc {}, {}", station.facts.version, station.facts.host_compiler);
+  result.provenance.architecture = station.architecture();
   result.provenance.sandbox = station.sandbox.level();
   if (station.card) {
     result.provenance.gpu = station.card->name;
@@ -226,11 +223,13 @@ Result check(const Station& station, const Lesson& lesson, const Submission& sub
                                               submission.shown_path, lesson.baseline().string())});
     return result;
   }
+  const double asleep_before = seconds_asleep();
   try {
     Grading(station, lesson, options, result).run(source_for(lesson, *submission.text));
   } catch (const std::exception& error) {
     result.fail({Status::grader_error, error.what()});
   }
+  excuse_if_machine_slept(result, asleep_before);
   return result;
 }
 

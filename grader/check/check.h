@@ -22,10 +22,10 @@ struct Submission {
 
 enum class Stage : std::uint8_t { compiling, testing, sanitizing, timing };
 
-/// When the simulator is used.
+/// When the simulator takes the GPU's place. It gives a second opinion beside a GPU in any case.
 enum class Simulate : std::uint8_t {
   never,
-  as_needed,  ///< With no GPU, or in place of sanitizers that do not work.
+  as_needed,  ///< With no GPU.
   always,
 };
 

@@ -6,7 +6,6 @@
 #include <future>
 
 #include "check/gpu_turn.h"
-#include "check/sanitizer_log.h"
 #include "score/result_json.h"
 #include "support/hash.h"
 #include "testing/host_kernel.h"
@@ -228,27 +227,6 @@ TEST(GpuTurn, TimingWaitsForTestsAndLaterTestsWaitForIt) {
   EXPECT_EQ(later.wait_for(100ms), std::future_status::timeout);
   timed = {};
   EXPECT_EQ(later.wait_for(10s), std::future_status::ready);
-}
-
-TEST(SanitizerLog, IsCleanOnlyWithASummaryOfNothing) {
-  const std::string banner = "========= COMPUTE-SANITIZER\n";
-  EXPECT_TRUE(SanitizerLog::parse(banner + "========= ERROR SUMMARY: 0 errors\n").clean);
-  EXPECT_TRUE(SanitizerLog::parse(banner + "========= RACECHECK SUMMARY: 0 hazards displayed (0 "
-                                           "errors, 0 warnings)\n")
-                  .clean);
-  EXPECT_FALSE(SanitizerLog::parse(banner).clean);
-  EXPECT_FALSE(SanitizerLog::parse(banner + "========= ERROR SUMMARY: 10 errors\n").clean);
-
-  const SanitizerLog log =
-      SanitizerLog::parse(banner +
-                          "========= Invalid __global__ write of size 4 bytes\n"
-                          "=========     at mix(Args)+0xc0 in /tmp/a b/cure.cu:8\n"
-                          "========= \n"
-                          "========= Invalid __global__ read of size 4 bytes\n"
-                          "========= ERROR SUMMARY: 0 errors\n");
-  EXPECT_FALSE(log.clean);
-  EXPECT_EQ(log.finding,
-            "Invalid __global__ write of size 4 bytes\n  at mix(Args)+0xc0 in cure.cu:8");
 }
 
 }  // namespace

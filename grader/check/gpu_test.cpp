@@ -3,16 +3,18 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "check/verify.h"
 #include "score/result_json.h"
 #include "support/text.h"
 #include "testing/gpu_load.h"
+#include "testing/marked_kernels.h"
 #include "testing/workspace.h"
 
 namespace clinic {
 namespace {
 
-using testing::AnyOf;
 using testing::HasSubstr;
 
 class OnGpu : public testing::Test {
@@ -36,14 +38,6 @@ class OnGpu : public testing::Test {
   Workspace workspace = Workspace::real();
 };
 
-std::vector<fs::path> marked_kernels() {
-  std::vector<fs::path> kernels;
-  for (const fs::path& lesson : sorted_entries("grader/testing/kernels")) {
-    std::ranges::copy(sorted_entries(lesson), std::back_inserter(kernels));
-  }
-  return kernels;
-}
-
 class MarkedKernel : public OnGpu, public testing::WithParamInterface<fs::path> {};
 
 TEST_P(MarkedKernel, GetsItsVerdict) {
@@ -59,11 +53,47 @@ TEST_P(MarkedKernel, GetsItsVerdict) {
             0.9 * result.timing.value().peers.at(Timing::kReference).seconds);
 }
 
-INSTANTIATE_TEST_SUITE_P(Pitfalls, MarkedKernel, testing::ValuesIn(marked_kernels()),
-                         [](const auto& kernel) {
-                           return kernel.param.parent_path().filename().string().substr(0, 2) +
-                                  "_" + kernel.param.stem().string();
-                         });
+INSTANTIATE_TEST_SUITE_P(Pitfalls, MarkedKernel, testing::ValuesIn(marked_kernels(false)),
+                         [](const auto& kernel) { return test_name_of(kernel.param); });
+
+std::set<std::string> lessons_with_simulated_kernels() {
+  std::set<std::string> lessons;
+  for (const fs::path& kernel : marked_kernels(true)) lessons.insert(lesson_of_kernel(kernel));
+  return lessons;
+}
+
+/// The kernels that the simulator is tested on, in one batch for each lesson.
+class KernelsOfALesson : public OnGpu, public testing::WithParamInterface<std::string> {};
+
+TEST_P(KernelsOfALesson, GetTheirVerdicts) {
+  std::vector<std::string> files;
+  for (const fs::path& kernel : marked_kernels(true)) {
+    const int oldest = std::stoi(mark_of(kernel, "needs").value_or("sm_0").substr(3));
+    if (lesson_of_kernel(kernel) == GetParam() && oldest <= station().card->architecture)
+      files.push_back(fs::absolute(kernel));
+  }
+  std::vector<std::string> command{"compare", "--json", GetParam()};
+  command.insert(command.end(), files.begin(), files.end());
+  const std::vector<Result> results = workspace.grader(command).json().at("results");
+  ASSERT_EQ(results.size(), files.size());
+
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const Result& result = results[i];
+    SCOPED_TRACE(files[i]);
+    std::cout << test_name_of(files[i]) << ": " << name_of(result.status) << ", "
+              << Json(result.sanitizer_tools) << ": " << printable(result.message) << '\n';
+    EXPECT_THAT(expected_statuses(Submission::from_file(files[i])),
+                testing::Contains(result.status));
+    EXPECT_THAT(result.message, HasSubstr(mark_of(files[i], "says").value_or("")));
+    if (mark_of(files[i], "simulator") != "right") continue;
+    EXPECT_EQ(result.sanitizers, SanitizerState::clean);
+    EXPECT_TRUE(result.was_checked_by(SanitizerTool::simulator));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Batches, KernelsOfALesson,
+                         testing::ValuesIn(lessons_with_simulated_kernels()),
+                         [](const auto& lesson) { return lesson.param.substr(0, 2); });
 
 TEST_F(OnGpu, ShowsWhatHostAndDevicePrint) {
   const Result result = grade(read_file("grader/testing/kernels/01-fill-the-gpu/prints.cu"));
@@ -109,14 +139,23 @@ TEST_F(AloneOnGpu, SizesFollowTheFreeMemory) {
 }
 
 TEST_F(AloneOnGpu, AnotherProcessFlipsNoVerdict) {
-  for (const double duty : {0.05, 0.3, 1.0}) {
+  // A load as light as a display's must leave the verdicts, or a grader that always gave up would
+  // pass. A heavier one may take them away, and must not change them.
+  constexpr double kLightDuty = 0.02;
+  for (const double duty : {kLightDuty, 0.3, 1.0}) {
     const GpuLoad load(station(), duty);
-    const Result cured = grade(plain_cure());
-    const Result starter = grade(read_file("lessons/01-fill-the-gpu/baseline.cu"));
-    std::cout << "load " << duty << ": " << cured.message << " / " << starter.message << '\n';
-    EXPECT_THAT(cured.status, AnyOf(Status::passed, Status::inconclusive));
-    EXPECT_THAT(starter.status, AnyOf(Status::too_slow, Status::inconclusive));
-    EXPECT_EQ(starter.score.value_or(0), 0);
+    for (const auto& [text, status] :
+         {std::pair{plain_cure(), Status::passed},
+          std::pair{read_file("lessons/01-fill-the-gpu/baseline.cu"), Status::too_slow}}) {
+      const Result result = grade(text);
+      std::cout << "load " << duty << ": " << result.message << '\n';
+      if (duty > kLightDuty && result.status == Status::inconclusive) {
+        EXPECT_EQ(result.score, std::nullopt);
+        continue;
+      }
+      EXPECT_EQ(result.status, status);
+      EXPECT_EQ(result.score, status == Status::passed ? result.points : 0);
+    }
   }
 }
 

@@ -16,6 +16,7 @@ Command command_for(const fs::path& judge, const CasesJob& job) {
   // These cover its workers too, so they are wide enough for the workers' own to be met first.
   command.limits.memory_bytes *= 4;
   command.limits.tasks *= 64;
+  command.limits.stopped_seconds *= 8;
   return command;
 }
 

@@ -2,26 +2,41 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <initializer_list>
 
 #include "check/judge_process.h"
-#include "check/sanitizer_log.h"
 #include "support/parallel.h"
 
 namespace clinic {
 namespace {
 
+constexpr std::size_t kLongestLogBytes = std::size_t{16} << 20;
+
 struct Tool {
-  const char* name;
+  SanitizerTool id;
   const char* finds;
   Status status;
+  Cause cause;
+  /// Findings inside the toolkit must not crowd out one in the learner's lines. racecheck reports
+  /// each pair of lines once a launch, and synccheck reports each thread.
+  int most_reports;
 };
 
 constexpr std::array kTools{
-    Tool{"memcheck", "a bad memory access", Status::runtime_error},
-    Tool{"racecheck", "a race on shared memory, so the answer depends on luck",
-         Status::wrong_answer},
-    Tool{"synccheck", "a barrier or warp operation that some threads miss", Status::wrong_answer}};
+    Tool{SanitizerTool::memcheck, "a bad memory access", Status::runtime_error, Cause::bad_access,
+         1},
+    Tool{SanitizerTool::racecheck, "a race on shared memory, so the answer depends on luck",
+         Status::wrong_answer, Cause::race, 2000},
+    Tool{SanitizerTool::synccheck, "a barrier or warp operation that some threads miss",
+         Status::wrong_answer, Cause::divergence, 4000}};
+
+bool names_a_line_of(const Lesson& lesson, const SanitizerReport& report) {
+  return std::ranges::any_of(report.files, [&](const std::string& file) {
+    return file == lesson.file_name() || file == lesson.header().filename();
+  });
+}
 
 /// What came of one tool over one module.
 struct ToolRun {
@@ -29,11 +44,8 @@ struct ToolRun {
   std::optional<Failure> failure;  ///< Of the cases themselves.
 
   [[nodiscard]] bool clean() const { return log.clean && !failure; }
-  [[nodiscard]] bool names_a_line_of(const Lesson& lesson) const {
-    return log.finding.find(lesson.file_name() + ":") != std::string::npos;
-  }
   [[nodiscard]] std::string complaint() const {
-    if (!log.finding.empty()) return log.finding;
+    if (!log.reports.empty()) return log.reports.front().text;
     return failure ? failure->message : "the run did not finish.";
   }
 };
@@ -42,12 +54,13 @@ ToolRun run_tool(const Tool& tool, const Station& station, const Lesson& lesson,
   // The log has a file of its own, so nothing that the learner prints can pass for it.
   const ScratchFolder scratch;
   const fs::path log = scratch.path() / "log";
-  std::vector<std::string> wrapper{
-      station.toolkit.sanitizer.value_or(""), fmt::format("--tool={}", tool.name),
-      "--log-file=" + log.string(), "--show-backtrace=no", "--print-limit=1"};
-  if (&tool == &kTools.front()) wrapper.emplace_back("--report-api-errors=no");
+  std::vector<std::string> wrapper{station.toolkit.sanitizer.value_or(""),
+                                   "--tool=" + name_of(tool.id), "--log-file=" + log.string(),
+                                   "--show-backtrace=no",
+                                   fmt::format("--print-limit={}", tool.most_reports)};
+  if (tool.id == SanitizerTool::memcheck) wrapper.emplace_back("--report-api-errors=no");
   job.worker = station.worker_command(wrapper, scratch.path());
-  job.sanitized = true;
+  job.mode = CasesMode::sanitized;
 
   ToolRun outcome;
   try {
@@ -57,62 +70,99 @@ ToolRun run_tool(const Tool& tool, const Station& station, const Lesson& lesson,
     outcome.failure = {Status::grader_error, error.what()};
   }
   if (fs::is_regular_file(fs::symlink_status(log))) {
-    outcome.log = SanitizerLog::parse(read_file(log, std::size_t{1} << 20));
+    outcome.log = SanitizerLog::parse(read_file(log, kLongestLogBytes));
   }
+  // A log that a full disk cut short says nothing of the kernel or of the tool.
+  if (!outcome.clean()) require_room(scratch.path());
   return outcome;
 }
 
-Failure blame(const Tool& tool, const ToolRun& outcome) {
-  if (!outcome.log.finding.empty()) {
-    return {tool.status,
-            fmt::format("{} found {}:\n  {}", tool.name, tool.finds, outcome.log.finding)};
+Failure failure_for(const Tool& tool, const SanitizerReport& report) {
+  return {tool.status, fmt::format("{} found {}:\n  {}", name_of(tool.id), tool.finds, report.text),
+          tool.cause};
+}
+
+/// The most believable of the findings whose source lines show that the tool works, if any.
+std::optional<SanitizerVerdict> located_finding(const Tool& tool, const SanitizerLog& log,
+                                                const Lesson& lesson, const PtxTraits& ptx) {
+  std::optional<SanitizerVerdict> best;
+  for (const SanitizerReport& report : log.reports) {
+    const bool is_memcheck = tool.id == SanitizerTool::memcheck;
+    if (is_memcheck ? !names_a_line_of(lesson, report) : report.files.empty()) continue;
+    const Certainty certainty =
+        is_memcheck ? Certainty::certain : certainty_of(report, lesson, ptx);
+    if (!best || certainty > best->certainty)
+      best = {tool.id, failure_for(tool, report), certainty};
   }
-  return {outcome.failure ? outcome.failure->status : Status::runtime_error,
-          fmt::format("Under {}: {}", tool.name, outcome.complaint()),
-          outcome.failure ? outcome.failure->cause : Cause::unknown};
+  return best;
 }
 
 SanitizerVerdict verdict_of(const Tool& tool, const Station& station, const Lesson& lesson,
-                            CasesJob job) {
+                            CasesJob job, const PtxTraits& ptx) {
   const ToolRun theirs = run_tool(tool, station, lesson, job);
-  if (theirs.clean()) return {};
-  if (theirs.names_a_line_of(lesson)) return {blame(tool, theirs), {}};
+  if (theirs.clean()) return {tool.id};
+  // A finding may end the kernel, so the cases' own failure adds nothing to it.
+  if (const auto found = located_finding(tool, theirs.log, lesson, ptx)) return *found;
 
   // Only the baseline can show that the tool does not work: learner code could feign it.
   job.module = job.baseline;
   const ToolRun ours = run_tool(tool, station, lesson, job);
   if (!ours.clean()) {
-    return {std::nullopt, fmt::format("{} does not work here ({})", tool.name, ours.complaint())};
+    return {
+        .tool = tool.id,
+        .problem = fmt::format("{} does not work here ({})", name_of(tool.id), ours.complaint())};
   }
-  return {blame(tool, theirs), {}};
+  const bool was_suspended = theirs.failure && theirs.failure->cause == Cause::suspended;
+  if (!theirs.log.reports.empty() && !was_suspended)
+    return {tool.id, failure_for(tool, theirs.log.reports.front())};
+  Failure failure = theirs.failure.value_or(Failure{Status::grader_error, theirs.complaint()});
+  failure.message = fmt::format("Under {}: {}", name_of(tool.id), failure.message);
+  return {tool.id, failure};
 }
 
 }  // namespace
 
-SanitizerVerdict run_sanitizers(const Station& station, const Lesson& lesson, const CasesJob& job,
-                                bool threads_cooperate) {
-  if (!station.toolkit.sanitizer) return {std::nullopt, "compute-sanitizer is not installed"};
-  std::vector<SanitizerVerdict> verdicts(threads_cooperate ? kTools.size() : 1);
+PtxTraits PtxTraits::of(const std::string& ptx) {
+  const auto has_any = [&](std::initializer_list<const char*> words) {
+    return std::ranges::any_of(
+        words, [&](const char* word) { return ptx.find(word) != std::string::npos; });
+  };
+  return {.has_kernel = has_any({".entry"}),
+          .threads_cooperate =
+              has_any({".shared", "bar.", "barrier", ".sync", "shfl", "vote", "cluster"}),
+          .orders_by_memory = has_any({"fence.", "membar.", ".acquire", ".release", ".acq_rel"})};
+}
+
+Certainty certainty_of(const SanitizerReport& report, const Lesson& lesson, const PtxTraits& ptx) {
+  using Kind = SanitizerReport::Kind;
+  const bool is_own = names_a_line_of(lesson, report);
+  // racecheck knows barriers, but not order that comes from atomics and fences, as in a tile of
+  // several warps. synccheck misses the arrival that an asynchronous copy makes at its barrier.
+  const bool may_misjudge =
+      report.kind == Kind::async_barrier ||
+      (report.kind == Kind::race &&
+       (ptx.orders_by_memory || (!is_own && report.in_synchronisation_library)));
+  if (is_own) return may_misjudge ? Certainty::unless_simulator_clears : Certainty::certain;
+  return may_misjudge ? Certainty::none : Certainty::unless_simulator_clears;
+}
+
+std::vector<SanitizerVerdict> run_sanitizers(const Station& station, const Lesson& lesson,
+                                             const CasesJob& job, const PtxTraits& ptx) {
+  if (!station.toolkit.sanitizer) return {{.problem = "compute-sanitizer is not installed"}};
+  std::vector<SanitizerVerdict> verdicts(ptx.threads_cooperate ? kTools.size() : 1);
   parallel_for(
       verdicts.size(),
-      [&](std::size_t i) { verdicts.at(i) = verdict_of(kTools.at(i), station, lesson, job); },
+      [&](std::size_t i) { verdicts.at(i) = verdict_of(kTools.at(i), station, lesson, job, ptx); },
       kTools.size());
-
-  SanitizerVerdict overall;
-  for (const SanitizerVerdict& verdict : verdicts) {
-    if (!overall.failure) overall.failure = verdict.failure;
-    if (overall.why_unavailable.empty()) overall.why_unavailable = verdict.why_unavailable;
-    overall.tools.push_back(static_cast<SanitizerTool>(overall.tools.size()));
-  }
-  return overall;
+  return verdicts;
 }
 
 std::optional<std::string> locate_bad_access(const Station& station, const Lesson& lesson,
                                              const CasesJob& job) {
   if (!station.toolkit.sanitizer) return std::nullopt;
-  const ToolRun outcome = run_tool(kTools.front(), station, lesson, job);
-  if (!outcome.names_a_line_of(lesson)) return std::nullopt;
-  return blame(kTools.front(), outcome).message;
+  const SanitizerLog log = run_tool(kTools.front(), station, lesson, job).log;
+  if (log.reports.empty() || !names_a_line_of(lesson, log.reports.front())) return std::nullopt;
+  return failure_for(kTools.front(), log.reports.front()).message;
 }
 
 }  // namespace clinic

@@ -1,9 +1,23 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
+
 #include "check/station.h"
 #include "support/files.h"
 
 namespace clinic {
+
+/// What the simulator says of a kernel whose answers a GPU judges.
+struct SecondOpinion {
+  std::optional<Failure> hazard;
+  std::optional<Failure> obstacle;  ///< Anything else that it met, which is no verdict.
+  std::optional<Failure> refusal;   ///< Of a launch, with the limit that it is past.
+  bool looked = false;              ///< It ran cases, and only a lack of time stopped it.
+
+  /// Whether it found every small case right and free of hazards.
+  [[nodiscard]] bool clears() const { return looked && !hazard && !obstacle; }
+};
 
 /// A compiled kernel, made ready for the simulator.
 class Simulation {
@@ -16,10 +30,20 @@ class Simulation {
   /// The cases that are small enough.
   [[nodiscard]] CasesReport run_cases(bool zero_outputs = false) const;
 
+  /// In place of a GPU: those cases, and a few blocks of the problem that a typical card times.
+  [[nodiscard]] CasesReport run_cases_and_sample(bool zero_outputs = false) const;
+
+  /// Looks for hazards in the small cases, and in a few blocks of the problem that a card of this
+  /// capacity times. It takes a few seconds at most.
+  [[nodiscard]] SecondOpinion second_opinion(const Capacity& capacity) const;
+
   /// One unchecked call at a small benchmark's size, with its `counts`.
   [[nodiscard]] CasesReport count(const Capacity& capacity = kCapacity) const;
 
  private:
+  /// A simulator that cannot work is reported as a failure with no verdict.
+  [[nodiscard]] CasesReport try_to_run(CasesMode mode, const Capacity& capacity) const;
+
   ScratchFolder scratch_;
   fs::path judge_;
   CasesJob job_;

@@ -6,7 +6,6 @@
 
 #include "score/result_json.h"
 #include "support/text.h"
-#include "testing/host_kernel.h"
 #include "testing/workspace.h"
 
 namespace clinic {
@@ -139,32 +138,6 @@ TEST_F(OnTheSimulator, ExplainCountsAndDrawsBeforeAndAfter) {
     EXPECT_THAT(shown, testing::ContainsRegex(
                            "Yours, line [0-9]+: a load of 4 bytes a lane takes 1 pass,"));
   }
-}
-
-// The host worker's kernels are host code, so these launch a real one only on the simulator.
-TEST(WhereTheSanitizerDoesNotWork, TheSimulatorLooksForHazardsAndForNothingElse) {
-  Workspace workspace = Workspace::on_host();
-  workspace.use_mock_sanitizer("unsupported");
-  const auto grade = [&](const std::string& code) -> Result {
-    return workspace
-        .check("1",
-               host_kernel("if (reinterpret_cast<std::size_t>(args.out) >> 56 == 0) return "
-                           "scale(args, args.n);\n"
-                           "work<<<args.n / 64 + 1, 64>>>(args.x, args.out, args.a, args.n);",
-                           "__global__ void work(const float* x, float* out, float a, size_t n) {\n"
-                           "  const size_t i = blockIdx.x * 64 + threadIdx.x;\n" +
-                               code + "}\n"))
-        .result();
-  };
-  const Result right = grade("if (i < n) out[i] = a * x[i];");
-  EXPECT_EQ(right.status, Status::passed);
-  EXPECT_EQ(right.sanitizers, SanitizerState::clean);
-  EXPECT_THAT(right.sanitizer_tools, testing::ElementsAre(SanitizerTool::simulator));
-  EXPECT_EQ(grade("out[i] = a * x[i];").status, Status::runtime_error);
-
-  const Result only_wrong_there = grade("if (i < n) out[i] = 0;");
-  EXPECT_EQ(only_wrong_there.status, Status::passed);
-  EXPECT_EQ(only_wrong_there.sanitizers, SanitizerState::unavailable);
 }
 
 }  // namespace

@@ -4,14 +4,18 @@
 #include <fmt/ranges.h>
 
 #include <future>
+#include <set>
 
 #include "protocol/remote_device.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace clinic {
 namespace {
 
 constexpr int kOldestArchitecture = 75;
+/// The newest that every supported nvcc knows.
+constexpr int kSimulatedArchitecture = 90;
 
 fs::path cache_folder() {
   for (const fs::path& folder : folders_in("XDG_CACHE_HOME")) return folder / "kernel-clinic";
@@ -142,9 +146,24 @@ std::vector<Station> Station::for_each_card() const {
   return stations;
 }
 
-Compiler Station::compiler() const {
-  return {toolkit, facts, sandbox, cache, card ? card->architecture : kOldestArchitecture};
+Station Station::compiling_for(std::optional<int> wanted) const {
+  std::set<int> known(facts.architectures.begin(), facts.architectures.end());
+  known.erase(known.begin(), known.lower_bound(kOldestArchitecture));
+  if (wanted && !known.contains(*wanted)) {
+    throw InputError(fmt::format("--arch {}: with nvcc {}, choose one of {}.", *wanted,
+                                 facts.version, fmt::join(known, ", ")));
+  }
+  Station station = *this;
+  station.chosen_architecture = wanted;
+  return station;
 }
+
+int Station::architecture() const {
+  return facts.nearest_architecture(
+      chosen_architecture.value_or(card ? card->architecture : kSimulatedArchitecture));
+}
+
+Compiler Station::compiler() const { return {toolkit, facts, sandbox, cache, architecture()}; }
 
 Station Station::unconfined() const {
   Station station = *this;

@@ -20,7 +20,8 @@ struct Station {
   std::optional<Card> card;
   std::string why_no_card;  ///< With what to do about it.
   fs::path cache;
-  std::optional<std::string> device;  ///< As CUDA_VISIBLE_DEVICES names it; else the first.
+  std::optional<std::string> device;       ///< As CUDA_VISIBLE_DEVICES names it; else the first.
+  std::optional<int> chosen_architecture;  ///< For the simulator.
 
   /// Throws if there is no working nvcc.
   /// @param secrets what the sandbox must hide, besides the course and the home folder
@@ -30,7 +31,11 @@ struct Station {
   /// A station for each GPU that this process may use. One that is unfit has no card.
   [[nodiscard]] std::vector<Station> for_each_card() const;
 
-  /// For the card, or with none for the oldest architecture that the course supports.
+  /// The same, compiling for this architecture. Throws InputError unless nvcc knows it.
+  [[nodiscard]] Station compiling_for(std::optional<int> wanted) const;
+
+  /// What kernels are compiled for: the one chosen, or the card's, or with neither sm_90.
+  [[nodiscard]] int architecture() const;
   [[nodiscard]] Compiler compiler() const;
 
   /// The same with no sandbox, for the learner's own code under a tool that cannot work in one.

@@ -14,7 +14,7 @@ TimingStage::TimingStage(const Station& station, const Lesson& lesson, const Che
                       [&station, &lesson, file] { return trusted_module(station, lesson, file); });
   };
   baseline_ = compile_meanwhile(lesson.baseline());
-  if (calibration_of_wave() != nullptr) return;
+  if (calibration_of_wave() != nullptr || options.last_stage != Stage::timing) return;
   for (const auto& [name, file] : {std::pair{Timing::kPlainCure, lesson.plain_cure()},
                                    std::pair{Timing::kReference, lesson.reference()}}) {
     if (fs::exists(file)) peers_[name] = compile_meanwhile(file);

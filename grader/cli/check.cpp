@@ -64,14 +64,19 @@ Exit check_command(const Context& context, const CheckRequest& request) {
     const Submission submission = Submission::from_file(file);
     CheckOptions options;
     options.seed = request.seed.value_or(options.seed);
-    options.simulate = request.cpu ? Simulate::always : Simulate::as_needed;
+    options.simulate = request.simulator.is_asked_for() ? Simulate::always : Simulate::as_needed;
     options.on_stage = StatusLine::for_stages_of(lesson->id);
 
     Result& result = results.emplace_back(blank_result(*lesson, submission, options.seed));
     try {
       const StatusLine wiped_afterwards;
-      if (!station) station = Station::inspect(context.installation, context.course);
+      if (!station) {
+        station = Station::inspect(context.installation, context.course)
+                      .compiling_for(request.simulator.architecture);
+      }
       result = check(*station, *lesson, submission, options);
+    } catch (const InputError&) {
+      throw;
     } catch (const std::runtime_error& error) {
       result.fail({Status::grader_error, error.what()});
     }

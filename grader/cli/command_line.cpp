@@ -14,8 +14,6 @@ namespace {
 
 constexpr const char* kLessonHelp = "2, 02, coalescing, 02-coalescing or the lesson's path";
 
-constexpr const char* kCpuHelp = "Use the simulator, even where there is a GPU";
-
 /// Decimal only: CLI11 would read 010 as eight, and wrap -1 round.
 std::uint64_t parse_seed(const std::string& text) {
   std::uint64_t seed = 0;
@@ -28,6 +26,21 @@ void add_seed(CLI::App& command, std::optional<std::uint64_t>& seed) {
   command.add_option_function<std::string>(
       "--seed", [&seed](const std::string& text) { seed = parse_seed(text); },
       "Repeat the data of an earlier run");
+}
+
+/// "86" or "sm_86".
+int parse_architecture(const std::string& text) {
+  const std::string number = text.starts_with("sm_") ? text.substr(3) : text;
+  if (is_digits(number) && number.size() <= 4) return std::stoi(number);
+  throw InputError(fmt::format("--arch takes a number such as 86, for sm_86, not \"{}\".", text));
+}
+
+void add_simulator_options(CLI::App& command, SimulatorChoice& choice) {
+  command.add_flag("--cpu", choice.cpu, "Use the simulator, even where there is a GPU");
+  command.add_option_function<std::string>(
+      "--arch",
+      [&choice](const std::string& text) { choice.architecture = parse_architecture(text); },
+      "Use the simulator, and compile for this architecture, such as 86");
 }
 
 /// For the first word that was not understood: the nearest command or flag that would have been.
@@ -111,7 +124,7 @@ class CommandLine {
     CLI::Option* file =
         check.add_option("--file", check_.file, "Grade this file instead of yours")->excludes(all);
     check.add_flag("--solution", check_.solution, "Grade the reference instead")->excludes(file);
-    check.add_flag("--cpu", check_.cpu, kCpuHelp);
+    add_simulator_options(check, check_.simulator);
     add_seed(check, check_.seed);
 
     add(
@@ -129,11 +142,11 @@ class CommandLine {
   void add_help_for_learners() {
     CLI::App& explain = add("explain", "Say why a kernel is slow, and on which line",
                             "explain 2 --keep mine.ncu-rep", [this](const Context& context) {
-                              return explain_command(context, kernel_, keep_, check_.cpu);
+                              return explain_command(context, kernel_, keep_, check_.simulator);
                             });
     explain.add_option("LESSON", kernel_.lesson, kLessonHelp);
     explain.add_option("--file", kernel_.file, "Explain this file instead of yours");
-    explain.add_flag("--cpu", check_.cpu, kCpuHelp);
+    add_simulator_options(explain, check_.simulator);
     explain.add_option("--keep", keep_, "Keep Nsight Compute's report in this file");
 
     CLI::App& run = add(
@@ -168,7 +181,7 @@ class CommandLine {
             [this](const Context& context) { return verify_command(context, check_); });
     verify.add_option("LESSON", check_.lessons, kLessonHelp);
     add_seed(verify, check_.seed);
-    verify.add_flag("--cpu", check_.cpu, "Test only the answers, on the simulator");
+    verify.add_flag("--cpu", check_.simulator.cpu, "Test only the answers, on the simulator");
     add("new-lesson", "Start a lesson of your own", "new-lesson prefix-sum",
         [this](const Context& context) { return new_lesson_command(context, name_); })
         .add_option("NAME", name_, "prefix-sum for the next number, or 30-prefix-sum")

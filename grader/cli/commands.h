@@ -48,12 +48,20 @@ struct Context {
   void grade(const std::vector<Entry*>& entries) const;
 };
 
+/// What a command line says of the simulator.
+struct SimulatorChoice {
+  bool cpu = false;
+  std::optional<int> architecture;
+
+  [[nodiscard]] bool is_asked_for() const { return cpu || architecture; }
+};
+
 struct CheckRequest {
   std::vector<std::string> lessons;
   bool all = false;
   std::optional<std::string> file;
   bool solution = false;
-  bool cpu = false;
+  SimulatorChoice simulator;
   std::optional<std::uint64_t> seed;
 };
 
@@ -74,7 +82,8 @@ Exit compare_command(const Context& context, const std::string& name,
                      const std::vector<std::string>& files);
 Exit watch_command(const Context& context, const KernelChoice& choice);
 Exit explain_command(const Context& context, const KernelChoice& choice,
-                     const std::optional<std::string>& keep_report, bool cpu);
+                     const std::optional<std::string>& keep_report,
+                     const SimulatorChoice& simulator);
 Exit run_command(const Context& context, const RunRequest& request);
 Exit hint_command(const Context& context, const KernelChoice& choice);
 Exit reset_command(const Context& context, const std::string& name);

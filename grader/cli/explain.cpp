@@ -27,7 +27,8 @@ std::vector<std::string> commands_by_hand(const Context& context, const Lesson& 
 }  // namespace
 
 Exit explain_command(const Context& context, const KernelChoice& choice,
-                     const std::optional<std::string>& keep_report, bool cpu) {
+                     const std::optional<std::string>& keep_report,
+                     const SimulatorChoice& simulator) {
   const Lesson& lesson = context.lesson_for(choice);
   if (keep_report && (!keep_report->ends_with(".ncu-rep") || fs::is_directory(*keep_report))) {
     throw InputError(fmt::format("--keep {}: name a file that ends in .ncu-rep.", *keep_report));
@@ -38,9 +39,10 @@ Exit explain_command(const Context& context, const KernelChoice& choice,
   std::optional<Explanation> explanation;
   {
     const StatusLine wiped_afterwards;
-    const Station station = Station::inspect(context.installation, context.course);
+    const Station station = Station::inspect(context.installation, context.course)
+                                .compiling_for(simulator.architecture);
     result = check(station, lesson, submission,
-                   {.simulate = cpu ? Simulate::always : Simulate::as_needed,
+                   {.simulate = simulator.is_asked_for() ? Simulate::always : Simulate::as_needed,
                     .on_stage = StatusLine::for_stages_of(lesson.id)});
     if (result.status != Status::compile_error && result.status != Status::missing &&
         result.status != Status::grader_error) {

@@ -54,7 +54,7 @@ Exit run_command(const Context& context, const RunRequest& request) {
   CasesJob job = job_for(station, lesson, *compiled.module, *compiled.module,
                          request.seed.value_or(CheckOptions::fresh_seed()));
   job.worker = worker;
-  (request.cases ? job.sanitized : job.profiled) = true;
+  job.mode = request.cases ? CasesMode::sanitized : CasesMode::profiled;
   const FileLock turn = await_turn(job.card, FileLock::Mode::shared);
   const auto failure =
       JudgeProcess(context.installation.judge_for(lesson), job).cases_report().failure;

@@ -102,7 +102,7 @@ Exit verify_command(const Context& context, const CheckRequest& request) {
 
   for (Claim& claim : claims) {
     claim.options.seed = request.seed.value_or(claim.options.seed);
-    if (request.cpu) claim.options.simulate = Simulate::always;
+    if (request.simulator.cpu) claim.options.simulate = Simulate::always;
   }
   context.grade(addresses_of(claims));
 

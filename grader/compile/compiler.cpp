@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <memory>
 #include <sstream>
 
@@ -37,16 +36,8 @@ std::optional<std::string> unreadable_because(const std::string& text) {
   return std::nullopt;
 }
 
-/// Errs towards yes: a word that merely holds one of these will do.
-bool threads_cooperate_in(const std::string& ptx) {
-  return std::ranges::any_of(
-      std::array{".shared", "bar.", "barrier", ".sync", "shfl", "vote", "cluster"},
-      [&](const char* word) { return ptx.find(word) != std::string::npos; });
-}
-
 Compiled compiled_from(const CachedModule& cached) {
-  return {cached.path, cached.files.warnings, Refusal::none,
-          threads_cooperate_in(cached.files.ptx)};
+  return {cached.path, cached.files.warnings, Refusal::none};
 }
 
 bool has_error_in(const Source& source, const std::string& log) {

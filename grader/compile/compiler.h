@@ -33,8 +33,6 @@ struct Compiled {
   std::optional<fs::path> module;  ///< In the cache.
   std::string diagnostics;         ///< Errors, or the warnings of a source that compiled.
   Refusal refusal = Refusal::none;
-  /// Whether its PTX has shared memory, a barrier or a warp operation.
-  bool threads_cooperate = true;
 };
 
 /// The PTX from which a module in the cache was made.

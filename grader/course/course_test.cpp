@@ -106,6 +106,28 @@ TEST_F(SmallCourse, AVerdictBelongsToTheTextThatEarnedIt) {
   EXPECT_EQ(Progress(course).current()->id, "11-fma");
 }
 
+TEST_F(SmallCourse, OnlyAGpuReplacesAGpusVerdict) {
+  const Course course(root);
+  const Lesson& lesson = course.lessons().front();
+  write_file(lesson.learner_file(), "cure");
+  const auto after = [&](const char* gpu, Status status, std::optional<double> score) {
+    Result result = attempt("cure", status, score);
+    result.provenance.gpu = gpu;
+    Progress(course).record(result);
+    return Progress(course).standing(lesson).status;
+  };
+  EXPECT_EQ(after("", Status::compile_error, 0), "compile_error");
+  EXPECT_EQ(after("", Status::not_timed, std::nullopt), "not_timed");
+  EXPECT_EQ(after("small", Status::unsupported, std::nullopt), "unsupported");
+  EXPECT_EQ(after("large", Status::too_slow, 4), "too_slow");
+  EXPECT_EQ(after("", Status::wrong_answer, 0), "too_slow");
+  EXPECT_EQ(after("large", Status::passed, 10), "passed");
+  EXPECT_EQ(after("", Status::compile_error, 0), "passed");
+  EXPECT_EQ(after("large", Status::grader_error, std::nullopt), "passed");
+  EXPECT_EQ(after("small", Status::unsupported, std::nullopt), "passed");
+  EXPECT_EQ(after("large", Status::wrong_answer, 0), "wrong_answer");
+}
+
 TEST_F(SmallCourse, GradersSideBySideLoseNoAttempt) {
   const Course course(root);
   parallel_for(

@@ -65,7 +65,7 @@ void run_profiler(const Station& station, const Lesson& lesson, const Source& so
   const fs::path written = scratch.path() / "profile.ncu-rep";
 
   CasesJob job = job_for(station, lesson, module, module, CheckOptions::fresh_seed());
-  job.profiled = true;
+  job.mode = CasesMode::profiled;
   job.capacity = capacity;
   std::vector<std::string> wrapper{
       *station.toolkit.profiler,

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "judge/lesson_test.h"
 #include "protocol/remote_device.h"
 #include "support/hash.h"
@@ -13,12 +15,24 @@ constexpr const char* kFacts = "Facts.*";
 constexpr double kCaseSeconds = 10;
 constexpr double kSanitizedCaseSeconds = 60;
 constexpr double kSimulatedCaseSeconds = 30;
+/// A profiler replays each kernel dozens of times.
+constexpr double kProfiledSeconds = 120;
 constexpr double kHurriedCaseSeconds = 2;
+constexpr std::size_t kLargestSanitizedBytes = std::size_t{256} << 10;
+constexpr std::size_t kLargestSimulatedBytes = std::size_t{2} << 20;
 
-double case_seconds(const CasesJob& job) {
-  if (job.simulated) return kSimulatedCaseSeconds;
-  if (job.sanitized) return kSanitizedCaseSeconds;
-  return job.hurried ? kHurriedCaseSeconds : kCaseSeconds;
+// A second opinion is bounded by the cases' size, which is the same on every run. These limits are
+// for very slow kernels. Once half of the total is spent, only the smallest cases are run.
+constexpr double kSecondOpinionCallSeconds = 2;
+constexpr double kSecondOpinionTotalSeconds = 5;
+
+bool is_second_opinion(CasesMode mode) {
+  return mode == CasesMode::hazards || mode == CasesMode::sampled;
+}
+
+std::optional<std::size_t> largest_case_bytes(CasesMode mode) {
+  if (mode == CasesMode::full) return std::nullopt;
+  return is_on_simulator(mode) ? kLargestSimulatedBytes : kLargestSanitizedBytes;
 }
 
 // GoogleTest builds fixtures and parameters itself, so they can only be reached through globals.
@@ -47,7 +61,10 @@ std::string label_of(const testing::TestInfo& test) {
 class CaseListener final : public testing::EmptyTestEventListener {
  public:
   CaseListener(Subject& subject, CasesReport& report, bool stop_at_crash)
-      : subject_(&subject), report_(&report), stop_at_crash_(stop_at_crash) {}
+      : subject_(&subject),
+        report_(&report),
+        stop_at_crash_(stop_at_crash),
+        largest_bytes_(largest_case_bytes(subject.job().mode)) {}
 
   void OnTestStart(const testing::TestInfo& test) override {
     if (stopped_) return;
@@ -57,29 +74,45 @@ class CaseListener final : public testing::EmptyTestEventListener {
     const std::uint64_t salt = std::stoull(sha256(name).substr(0, 15), nullptr, 16);
     running_trial =
         &trial_.emplace(subject_->bench(), Conditions{.seed = random_bits(job.seed, salt),
-                                                      .sanitized = job.sanitized,
-                                                      .simulated = job.simulated,
+                                                      .sanitized = job.mode != CasesMode::full,
+                                                      .simulated = is_on_simulator(job.mode),
                                                       .zero_outputs = job.zero_outputs,
-                                                      .solve_seconds = case_seconds(job),
-                                                      .only_launch = subject_->only_launch()});
+                                                      .solve_seconds = solve_seconds(job),
+                                                      .only_launch = subject_->only_launch(),
+                                                      .largest_bytes = largest_bytes_});
+    since_start_ = {};
   }
 
   void OnTestEnd(const testing::TestInfo& test) override {
     running_trial = nullptr;
     if (!trial_) return;
     trial_->finish();
-    const std::optional<Failure> failure = trial_->failure();
+    std::optional<Failure> failure = trial_->failure();
     const bool skipped = trial_->too_large() || test.result()->Skipped();
     const std::size_t bytes = trial_->total_bytes();
     if (trial_->too_large())
       report_->left_out.emplace_back(test.value_param() != nullptr ? test.value_param()
                                                                    : test.name());
     trial_.reset();
-    if (!failure) {
-      if (!skipped) ++report_->cases.passed;
-      return;
+    if (!failure && !skipped) ++report_->cases.passed;
+    if (failure && failure->status != Status::not_timed)
+      failure->message = label_of(test) + ": " + failure->message;
+
+    if (subject_->job().mode == CasesMode::hazards) {
+      if (failure) take_in_second_opinion(*failure, bytes);
+      spend(since_start_.seconds());
+    } else if (failure) {
+      take(*failure, bytes);
     }
-    if (failure->status == Status::not_timed) {
+  }
+
+ private:
+  static bool is_wrong_value(const Failure& failure) {
+    return failure.status == Status::wrong_answer && failure.cause == Cause::unknown;
+  }
+
+  void take(const Failure& failure, std::size_t bytes) {
+    if (failure.status == Status::not_timed) {
       if (!report_->failure) report_->failure = failure;
       stopped_ = true;
       return;
@@ -88,20 +121,43 @@ class CaseListener final : public testing::EmptyTestEventListener {
     // The smallest failing case is the easiest to think through.
     if (!report_->failure || bytes < smallest_failing_bytes_) {
       smallest_failing_bytes_ = bytes;
-      report_->failure = {failure->status, label_of(test) + ": " + failure->message,
-                          failure->cause};
+      report_->failure = failure;
     }
-    if (failure->status == Status::wrong_answer && failure->cause == Cause::unknown) return;
+    if (is_wrong_value(failure)) return;
     stopped_ = stop_at_crash_;
     if (!stopped_) subject_->discard();
   }
 
- private:
+  /// Keeps a hazard, or else the first failure. Later cases may still show a hazard.
+  void take_in_second_opinion(const Failure& failure, std::size_t bytes) {
+    if (!report_->failure || is_hazard(failure.cause) || failure.cause == Cause::suspended)
+      report_->failure = failure;
+    if (is_wrong_value(failure)) return;
+    stopped_ = failure.cause != Cause::out_of_time;
+    if (stopped_) return;
+    largest_bytes_ = bytes / 2;
+    subject_->discard();
+  }
+
+  void spend(double seconds) {
+    // Any longer, and we were suspended.
+    spent_seconds_ += std::min(seconds, kSecondOpinionCallSeconds);
+    if (spent_seconds_ > kSecondOpinionTotalSeconds / 2)
+      largest_bytes_ = std::min(largest_bytes_.value(), kLargestSanitizedBytes);
+    if (stopped_ || spent_seconds_ <= kSecondOpinionTotalSeconds) return;
+    stopped_ = true;
+    if (!report_->failure)
+      report_->failure = {Status::not_timed, "It ran out of time.", Cause::out_of_time};
+  }
+
   Subject* subject_;
   CasesReport* report_;
   bool stop_at_crash_;
+  std::optional<std::size_t> largest_bytes_;
   bool stopped_ = false;
   std::size_t smallest_failing_bytes_ = 0;
+  Stopwatch since_start_;
+  double spent_seconds_ = 0;
   std::optional<Trial> trial_;
 };
 
@@ -125,7 +181,7 @@ CasesReport run_cases(Subject& subject, bool stop_at_crash) {
   [[maybe_unused]] const int any_failed = tests.Run();  // The listener has heard more than that.
   tests.listeners().Release(&listener);
   report.cases.total = tests.test_to_run_count();
-  if (!report.failure && report.cases.passed == 0 && !subject.job().simulated) {
+  if (!report.failure && report.cases.passed == 0 && !is_on_simulator(subject.job().mode)) {
     report.failure = {Status::grader_error, "The lesson has no test case that can run here."};
   }
   return report;
@@ -133,11 +189,24 @@ CasesReport run_cases(Subject& subject, bool stop_at_crash) {
 
 }  // namespace
 
+double solve_seconds(const CasesJob& job) {
+  // The simulator gives up sooner, so on it these are for host code that hangs.
+  if (is_second_opinion(job.mode)) return kSecondOpinionTotalSeconds;
+  if (job.mode == CasesMode::simulated) return kSimulatedCaseSeconds;
+  if (job.mode == CasesMode::sanitized) return kSanitizedCaseSeconds;
+  if (job.mode != CasesMode::full) return kProfiledSeconds;
+  return job.hurried ? kHurriedCaseSeconds : kCaseSeconds;
+}
+
 Subject::Subject(CasesJob job) : job_(std::move(job)) { start(); }
 
 void Subject::start() {
-  bench_ = std::make_unique<Workbench>(
-      job_.worker, OpenOptions{!job_.sanitized && !job_.profiled, job_.heap_bytes, job_.profiled});
+  OpenOptions options{.trace = job_.mode == CasesMode::full,
+                      .heap_bytes = job_.heap_bytes,
+                      .count = job_.mode == CasesMode::counted,
+                      .sample = job_.mode == CasesMode::sampled};
+  if (is_second_opinion(job_.mode)) options.call_seconds = kSecondOpinionCallSeconds;
+  bench_ = std::make_unique<Workbench>(job_.worker, options);
 }
 
 void Subject::load() {

@@ -30,6 +30,9 @@ class Subject {
   std::unique_ptr<Workbench> bench_;
 };
 
+/// How long one call of solve() may take.
+double solve_seconds(const CasesJob& job);
+
 /// Starts GoogleTest, which then fixes the sizes that are drawn from the seed.
 void initialise_cases(int argc, char** argv, std::uint64_t seed);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -24,6 +25,19 @@ CLINIC_JSON(Capacity, multiprocessors, bytes)
 CLINIC_JSON(Workbench::Slot, address, bytes)
 CLINIC_JSON(Workbench::State, session, modules, slots)
 
+/// What a judge runs, and on which kind of worker.
+enum class CasesMode : std::uint8_t {
+  full,       ///< Every case on a GPU. A TimingJob may follow.
+  sanitized,  ///< The small cases on a GPU, under a tool.
+  profiled,   ///< One unchecked call at the benchmark's size on a GPU, under a tool.
+  simulated,  ///< The small cases on the simulator.
+  hazards,    ///< The same within a few seconds, and past any failure that is not a hazard.
+  sampled,    ///< A few blocks of one unchecked call at the benchmark's size, on the simulator.
+  counted,    ///< All of such a call, with the simulator's counts.
+};
+
+constexpr bool is_on_simulator(CasesMode mode) { return mode >= CasesMode::simulated; }
+
 struct CasesJob {
   Command worker;
   Card card;
@@ -32,16 +46,14 @@ struct CasesJob {
   std::uint64_t seed = 0;
   std::size_t heap_bytes = 0;
   std::optional<LaunchRule> launch_rule;
-  bool sanitized = false;
+  CasesMode mode = CasesMode::full;
   bool zero_outputs = false;
-  bool profiled = false;   ///< In place of the cases, one unchecked call at the benchmark's size.
-  bool hurried = false;    ///< A case gets little time, since a timeout will be tried again.
-  bool borrows = false;    ///< The TimingJob is to bring a worker for the course's kernels.
-  bool simulated = false;  ///< The worker is the simulator.
-  std::optional<Capacity> capacity{};  ///< What a profiled call is sized by, if not by the card.
+  bool hurried = false;  ///< A case gets little time, since a timeout will be tried again.
+  bool borrows = false;  ///< The TimingJob is to bring a worker for the course's kernels.
+  std::optional<Capacity> capacity{};  ///< What a single call is sized by, if not by the card.
 };
-CLINIC_JSON(CasesJob, worker, card, module, baseline, seed, heap_bytes, launch_rule, sanitized,
-            zero_outputs, profiled, hurried, borrows, simulated, capacity)
+CLINIC_JSON(CasesJob, worker, card, module, baseline, seed, heap_bytes, launch_rule, mode,
+            zero_outputs, hurried, borrows, capacity)
 
 struct CasesReport {
   CaseCount cases;
@@ -49,8 +61,9 @@ struct CasesReport {
   std::string output;
   std::vector<std::string> left_out{};  ///< The cases that were too large for the tool.
   Counts counts{};
+  Capacity capacity{};  ///< Of the card, after a full run.
 };
-CLINIC_JSON(CasesReport, cases, failure, output, left_out, counts)
+CLINIC_JSON(CasesReport, cases, failure, output, left_out, counts, capacity)
 
 struct TimingJob {
   std::map<std::string, std::string> peers;  ///< Trusted modules, by the name to report.

@@ -3,7 +3,10 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <atomic>
+#include <csignal>
 
 #include "judge/cases.h"
 #include "judge/race.h"
@@ -13,8 +16,9 @@ namespace clinic {
 namespace {
 
 constexpr std::size_t kControlSize = 20;
-/// A profiler replays each kernel dozens of times.
-constexpr double kProfiledSeconds = 120;
+
+/// How often this process has been continued after a stop.
+std::atomic<int> continuations = 0;
 
 class Judge {
  public:
@@ -22,21 +26,24 @@ class Judge {
       : benchmark_for_(benchmark_for), subject_(job) {}
 
   CasesReport run_cases() {
+    const CasesMode mode = subject_.job().mode;
     CasesReport report;
     try {
       subject_.load();
     } catch (const DeviceError& error) {
-      report.failure = {Status::runtime_error,
-                        fmt::format("Your code failed while being loaded: {}.", error.what()),
-                        error.cause};
-      if (subject_.job().simulated && error.cause == Cause::unsupported)
-        report.failure = simulated_failure(error);
+      report.failure = failure_of(error, is_on_simulator(mode), Status::runtime_error);
+      if (is_graded(report.failure->status))
+        report.failure->message = "Your code failed while being loaded: " + report.failure->message;
     }
-    if (!report.failure) report = subject_.job().profiled ? run_once() : judge_cases(subject_);
+    const bool is_one_call =
+        mode == CasesMode::profiled || mode == CasesMode::sampled || mode == CasesMode::counted;
+    if (!report.failure) report = is_one_call ? run_once() : judge_cases(subject_);
 
     RemoteDevice& worker = subject_.bench().device();
     report.output = worker.process().output();
-    if (subject_.job().sanitized || subject_.job().profiled) {
+    if (is_on_simulator(mode)) return report;
+    report.capacity = capacity_of(subject_.job().card, subject_.bench().session());
+    if (mode != CasesMode::full) {
       worker.finish();
     } else if (report.failure) {
       excuse_if_ours(*report.failure);
@@ -58,23 +65,44 @@ class Judge {
     }
     Field field{&subject_.bench(), &trusted(), baseline, {}, subject_.only_launch(), job.scoring};
     for (const auto& [name, module] : job.peers) field.peers[name] = trusted().load(module);
+    const auto stops_before = stops();
     TimingReport report = race(field, benchmark_for_, subject_.job().card, subject_.job().seed);
+    // Host time is by the wall clock, so it cannot be charged if anything was stopped meanwhile.
+    const bool rests_on_wall_time =
+        report.timing.approximate || report.timing.host_seconds > report.timing.host_allowance;
+    if (!report.failure && rests_on_wall_time && stops() != stops_before) {
+      report.failure = {Status::grader_error,
+                        "A process was suspended while your kernel was being timed. Check again.",
+                        Cause::suspended};
+    }
     if (job.lent) report.returned = trusted().state();
     return report;
   }
 
  private:
+  /// Changes whenever this process or the learner's worker is stopped.
+  std::pair<int, double> stops() {
+    return {continuations, subject_.bench().device().process().stopped_seconds()};
+  }
+
   CasesReport run_once() {
     const CasesJob& job = subject_.job();
-    const Benchmark benchmark =
+    Benchmark benchmark =
         benchmark_for_(job.capacity.value_or(capacity_of(job.card, subject_.bench().session())));
+    if (benchmark.largest > 0) benchmark.size = std::min(benchmark.size, benchmark.largest);
     Trial trial(subject_.bench(), {.seed = job.seed,
                                    .coverage = Coverage::nothing,
-                                   .simulated = job.simulated,
-                                   .solve_seconds = kProfiledSeconds});
+                                   .sanitized = job.mode == CasesMode::sampled,
+                                   .simulated = is_on_simulator(job.mode),
+                                   .solve_seconds = solve_seconds(job)});
     run_problem(trial, [&](Gpu& gpu) { benchmark.problem(gpu, benchmark.size); });
     CasesReport report{.cases = {}, .failure = trial.failure(), .output = {}};
-    if (job.simulated && !report.failure) report.counts = subject_.bench().device().counts();
+    if (job.mode == CasesMode::sampled && report.failure) {
+      report.failure->message =
+          fmt::format("At size {}, as in a benchmark: {}", benchmark.size, report.failure->message);
+    }
+    if (job.mode == CasesMode::counted && !report.failure)
+      report.counts = subject_.bench().device().counts();
     return report;
   }
 
@@ -93,8 +121,8 @@ class Judge {
     try {
       subject_.bench().device().mute();
     } catch (const DeviceError& error) {
-      report.failure = {Status::runtime_error,
-                        fmt::format("After the last case: {}.", error.what()), error.cause};
+      report.failure = failure_of(error, false, Status::runtime_error);
+      report.failure->message = "After the last case: " + report.failure->message;
     }
   }
 
@@ -119,6 +147,7 @@ class Judge {
 
 void serve_grader(char* program_name, BenchmarkFor benchmark_for) {
   ::fcntl(kChannelDescriptor, F_SETFD, FD_CLOEXEC);  // No worker may speak in our name.
+  std::signal(SIGCONT, [](int) { ++continuations; });
   Channel grader{Descriptor(kChannelDescriptor)};
   const auto job = grader.receive().get<CasesJob>();
   std::array<char*, 2> arguments{program_name, nullptr};

@@ -11,8 +11,6 @@
 namespace clinic {
 namespace {
 
-constexpr std::size_t kLargestSanitizedBytes = std::size_t{256} << 10;
-constexpr std::size_t kLargestSimulatedBytes = std::size_t{2} << 20;
 constexpr std::size_t kChunkBytes = SharedMemory::kBytes;
 /// How buffers lie against each other in DRAM moves a time by a per cent or so. Each problem has
 /// them shifted anew, so that a median does not depend on one worker's luck.
@@ -33,13 +31,20 @@ std::size_t whole_rows(std::size_t elements, std::size_t row_length) {
 
 }  // namespace
 
-Failure simulated_failure(const DeviceError& error) {
-  if (error.cause == Cause::unsupported || error.cause == Cause::out_of_time)
-    return {Status::not_timed, fmt::format("{}; run on a GPU.", error.what()), error.cause};
-  Status status = Status::runtime_error;
-  if (is_hazard(error.cause) && error.cause != Cause::bad_access) status = Status::wrong_answer;
-  if (error.cause == Cause::endless) status = Status::timeout;
-  return {status, fmt::format("{}.", error.what()), error.cause};
+Failure failure_of(const DeviceError& error, bool simulated, Status otherwise) {
+  const Cause cause = error.cause;
+  const bool is_lost = dynamic_cast<const WorkerLost*>(&error) != nullptr;
+  const std::string message = fmt::format("{}.", error.what());
+  // Learner code could forge the cause that a GPU's worker gives, so that never decides the status.
+  if (!is_lost && !simulated) return {otherwise, message, cause};
+
+  if (cause == Cause::suspended) return {Status::grader_error, message, cause};
+  if (cause == Cause::unsupported || cause == Cause::out_of_time ||
+      (simulated && cause == Cause::out_of_resources))
+    return {Status::not_timed, fmt::format("{}; run on a GPU.", error.what()), cause};
+  if (cause == Cause::endless) return {Status::timeout, message, cause};
+  const bool spoils_answer = is_hazard(cause) && cause != Cause::bad_access;
+  return {spoils_answer ? Status::wrong_answer : Status::runtime_error, message, cause};
 }
 
 void Trial::record(Failure failure) {
@@ -55,13 +60,12 @@ void Trial::use_device(Status on_error, const std::function<void()>& verbs) {
   try {
     verbs();
   } catch (const WorkerLost& lost) {
-    stop({lost.cause == Cause::endless ? Status::timeout : Status::runtime_error,
-          fmt::format("solve() was stopped: {}.", lost.what()), lost.cause});
+    Failure failure = failure_of(lost, conditions_.simulated, on_error);
+    failure.message = "solve() was stopped: " + failure.message;
+    stop(failure);
   } catch (const DeviceError& error) {
-    // Learner code could forge a GPU worker's cause, so there it never decides the status.
-    if (!conditions_.simulated) stop({on_error, fmt::format("{}.", error.what()), error.cause});
-    Failure failure = simulated_failure(error);
-    failure.message += name_element(error.address);
+    Failure failure = failure_of(error, conditions_.simulated, on_error);
+    if (conditions_.simulated) failure.message += name_element(error.address);
     stop(failure);
   }
 }
@@ -92,8 +96,7 @@ std::string Trial::name_writer(const Buffer& buffer, std::size_t index) {
 
 const Buffer& Trial::add(Buffer buffer) {
   total_bytes_ += buffer.bytes();
-  if (conditions_.sanitized &&
-      total_bytes_ > (conditions_.simulated ? kLargestSimulatedBytes : kLargestSanitizedBytes)) {
+  if (conditions_.largest_bytes && total_bytes_ > *conditions_.largest_bytes) {
     too_large_ = true;
     throw TrialStopped("too large for a sanitizer");
   }

@@ -25,15 +25,17 @@ struct Conditions {
   std::size_t module = 0;
   Coverage coverage = Coverage::everything;
   bool cold_cache = false;
-  bool sanitized = false;  ///< Small problems only, and no guard bands, which hide over-reads.
+  bool sanitized = false;  ///< No guard bands, which hide over-reads.
   bool simulated = false;
   bool zero_outputs = false;  ///< As if solve() had written zeros.
   double solve_seconds = 10;
   std::optional<LaunchShape> only_launch = std::nullopt;
+  std::optional<std::size_t> largest_bytes = std::nullopt;  ///< A larger problem is left out.
 };
 
-/// An error of the simulator's, as a verdict.
-Failure simulated_failure(const DeviceError& error);
+/// A worker's error as a verdict.
+/// @param otherwise the status for an error that a GPU's worker reports
+Failure failure_of(const DeviceError& error, bool simulated, Status otherwise);
 
 /// Thrown to leave a test once its Trial has failed or has been found too large.
 struct TrialStopped : std::runtime_error {

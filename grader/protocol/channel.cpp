@@ -4,7 +4,6 @@
 #include <sys/socket.h>
 
 #include <array>
-#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <thread>
@@ -112,9 +111,9 @@ std::size_t Channel::progress(ssize_t transferred, short awaited_event) {
   if (transferred == 0 || (errno != EAGAIN && errno != EINTR)) throw ChannelClosed();
   int milliseconds = -1;
   if (allowed_seconds_) {
-    const double left = *allowed_seconds_ - since_allowed_.seconds();
-    if (left <= 0) throw ChannelTimeout();
-    milliseconds = static_cast<int>(std::ceil(left * 1e3));
+    since_allowed_.tick(!is_stopped_ || !is_stopped_());
+    if (since_allowed_.seconds() >= *allowed_seconds_) throw ChannelTimeout();
+    milliseconds = RunningTime::kTickMilliseconds;
   }
   if (since_progress_.seconds() < kSpinSeconds) {
     std::this_thread::yield();

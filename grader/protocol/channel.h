@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <span>
 #include <stdexcept>
@@ -34,8 +35,11 @@ class Channel {
   /// Our end, and the descriptor to hand to the other process.
   static std::pair<Channel, Descriptor> open();
 
-  /// Everything from now until the next call must be done within this time.
+  /// Everything from now until the next call must be done within this time. Time in which
+  /// this process was stopped does not count.
   void allow(double seconds);
+  /// Nor does time in which `is_stopped` says that the other end was.
+  void pause_limit_while(std::function<bool()> is_stopped) { is_stopped_ = std::move(is_stopped); }
 
   void send(const Json& message);
   Json receive();
@@ -57,7 +61,8 @@ class Channel {
   std::size_t progress(ssize_t transferred, short awaited_event);
 
   Descriptor socket_;
-  Stopwatch since_allowed_;
+  std::function<bool()> is_stopped_;
+  RunningTime since_allowed_;
   Stopwatch since_progress_;
   std::optional<double> allowed_seconds_;
 };

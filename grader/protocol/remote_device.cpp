@@ -10,6 +10,11 @@ namespace {
 constexpr double kExitSeconds = 10;
 constexpr std::size_t kFewestSharedBytes = std::size_t{1} << 20;
 
+Cause cause_of_ending(const Outcome& outcome) {
+  if (outcome.ending == Outcome::Ending::suspended) return Cause::suspended;
+  return outcome.hit_a_limit() ? Cause::out_of_resources : Cause::unknown;
+}
+
 }  // namespace
 
 void RemoteDevice::lose(const std::string& how, Cause cause) {
@@ -39,8 +44,7 @@ Value RemoteDevice::call(Json request, std::span<const std::byte> sent,
   } catch (const ChannelClosed&) {
     if (!process_) lose("the process ended");
     const Outcome& outcome = process_->wait(patience(kExitSeconds));
-    lose("the process " + outcome.describe(),
-         outcome.hit_a_limit() ? Cause::out_of_resources : Cause::unknown);
+    lose("the process " + outcome.describe(), cause_of_ending(outcome));
   } catch (const ChannelError& error) {
     lose(fmt::format("the process garbled its channel to the judge ({})", error.what()));
   } catch (const Json::exception&) {

@@ -58,7 +58,9 @@ class RemoteDevice final : public Device {
   RemoteDevice(const Command& worker, std::pair<Channel, Descriptor> ends)
       : channel_(std::move(ends.first)),
         process_(std::make_unique<Process>(worker, std::move(ends.second))),
-        attended_(worker.attached) {}
+        attended_(worker.attached) {
+    channel_.pause_limit_while([this] { return process_->is_stopped(); });
+  }
 
   [[nodiscard]] double patience(double seconds) const {
     return attended_ ? kAttendedSeconds : seconds;

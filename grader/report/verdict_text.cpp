@@ -91,6 +91,14 @@ std::string printed_block(const std::string& output, const Style& style) {
   return block;
 }
 
+std::string place_of_grading(const Result& result) {
+  const Provenance& provenance = result.provenance;
+  if (!provenance.gpu.empty()) return provenance.gpu;
+  if (provenance.architecture == 0) return result.simulated ? "simulated on the CPU" : "";
+  return fmt::format("{} sm_{}", result.simulated ? "simulated on the CPU as" : "compiled for",
+                     provenance.architecture);
+}
+
 std::string headline(const Result& result, const Style& style) {
   const auto with_score = [&](Tone tone, std::string_view words) {
     return fmt::format("{}: {} of {:g} points.", style.paint(tone, words),
@@ -146,7 +154,7 @@ std::string totals_text(const Totals& totals) {
 }
 
 std::string verdict_text(const Result& result, const Style& style) {
-  const std::string gpu = result.simulated ? "simulated on the CPU" : result.provenance.gpu;
+  const std::string gpu = place_of_grading(result);
   std::string text =
       style.paint(Tone::strong, fmt::format("{:{}}", result.lesson, gpu.empty() ? 1 : 48)) + gpu +
       "\n" + case_row(result, style) + timing_rows(result, style);

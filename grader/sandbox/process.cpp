@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
@@ -111,7 +112,8 @@ Command Command::on_terminal(std::vector<std::string> arguments) {
 }
 
 bool Outcome::hit_a_limit() const {
-  return ending == Ending::signalled ? code == SIGKILL : ending != Ending::exited;
+  if (ending == Ending::signalled) return code == SIGKILL;
+  return ending != Ending::exited && ending != Ending::suspended;
 }
 
 std::string Outcome::describe() const {
@@ -128,6 +130,8 @@ std::string Outcome::describe() const {
       return "started more processes and threads than its limit";
     case Ending::out_of_disk:
       return "wrote more to disk than its limit";
+    case Ending::suspended:
+      return "was suspended, and was not continued";
   }
   return {};
 }
@@ -143,8 +147,12 @@ Process::~Process() {
 }
 
 const Outcome& Process::wait(double seconds) {
-  if (outcome_.wait_for(std::chrono::duration<double>(seconds)) != std::future_status::ready) {
-    kill();
+  const std::chrono::duration<double> slice(
+      std::min(seconds, RunningTime::kTickMilliseconds / 1e3));
+  RunningTime waited;
+  while (outcome_.wait_for(slice) != std::future_status::ready) {
+    waited.tick(!is_stopped());
+    if (waited.seconds() >= seconds) kill();
   }
   return wait();
 }
@@ -180,6 +188,8 @@ Outcome Process::supervise(Descriptor channel) {
   channel = Descriptor();
 
   const Stopwatch watch;
+  RunningTime running;
+  RunningTime stopped;
   double next_inspection = kInspectionSeconds;
   int inspections = 0;
   std::optional<Ending> broken;
@@ -187,7 +197,14 @@ Outcome Process::supervise(Descriptor channel) {
   while (!broken && !kill_requested_ && !has_exited(child)) {
     if (::poll(&watched, 1, 2) > 0 && !drain_output()) watched.fd = -1;
     if (watch.seconds() < next_inspection) continue;
-    broken = broken_limit(command_.limits, measure_tree(child), watch.seconds());
+    const TreeUsage usage = measure_tree(child);
+    running.tick(!usage.stopped);
+    stopped.tick(usage.stopped);
+    is_stopped_ = usage.stopped;
+    stopped_seconds_ = stopped.seconds();
+    broken = broken_limit(command_.limits, usage, running.seconds());
+    if (!command_.attached && stopped.seconds() > command_.limits.stopped_seconds)
+      broken = Ending::suspended;
     if (++inspections % kInspectionsForEachOfStorage == 0 &&
         measure_storage(child, command_.storage) > command_.limits.disk_bytes) {
       broken = Ending::out_of_disk;

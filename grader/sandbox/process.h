@@ -17,15 +17,17 @@ namespace clinic {
 
 /// What a process and all its descendants may use together.
 struct Limits {
-  std::optional<double> seconds;
+  std::optional<double> seconds;  ///< Not counting time in which they, or we, were stopped.
   /// Resident memory. An address-space limit would break CUDA, which reserves terabytes.
   std::size_t memory_bytes = std::size_t{4} << 30;
   std::size_t output_bytes = 8192;  ///< Output past this is read and dropped.
   std::size_t tasks = 512;          ///< Processes and threads.
   std::size_t file_bytes = std::size_t{1} << 30;
   std::size_t disk_bytes = std::size_t{2} << 30;  ///< In all of the command's storage.
+  double stopped_seconds = 60;                    ///< For which they may be stopped while we run.
 };
-CLINIC_JSON(Limits, seconds, memory_bytes, output_bytes, tasks, file_bytes, disk_bytes)
+CLINIC_JSON(Limits, seconds, memory_bytes, output_bytes, tasks, file_bytes, disk_bytes,
+            stopped_seconds)
 
 CLINIC_JSON(Storage, folders, mounts)
 
@@ -52,7 +54,8 @@ struct Outcome {
     timed_out,
     out_of_memory,
     too_many_tasks,
-    out_of_disk
+    out_of_disk,
+    suspended,  ///< Stopped for too long, which says nothing of the program.
   };
 
   Ending ending = Ending::exited;
@@ -88,6 +91,11 @@ class Process {
     return outcome_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   }
 
+  /// Whether a signal such as SIGSTOP has stopped the program or one of its children.
+  [[nodiscard]] bool is_stopped() const { return is_stopped_; }
+  /// For how long that has been so, in all.
+  [[nodiscard]] double stopped_seconds() const { return stopped_seconds_; }
+
   /// Waits at most this long, and kills what is still running then.
   const Outcome& wait(double seconds);
 
@@ -100,6 +108,8 @@ class Process {
 
   Command command_;
   std::atomic<bool> kill_requested_ = false;
+  std::atomic<bool> is_stopped_ = false;
+  std::atomic<double> stopped_seconds_ = 0;
   std::mutex output_mutex_;
   Descriptor output_pipe_;
   std::string output_;

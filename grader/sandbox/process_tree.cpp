@@ -54,11 +54,17 @@ std::vector<pid_t> tree_of(pid_t root) {
   return tree;
 }
 
+/// As ps shows it: Z for a zombie, T if stopped by a signal, and X once it is gone.
+char state_of(pid_t process) {
+  const std::string stat = read_proc(folder_of(process) / "stat").str();
+  const std::size_t name_end = stat.rfind(')');
+  return name_end == std::string::npos || name_end + 2 >= stat.size() ? 'X' : stat[name_end + 2];
+}
+
 /// A zombie holds nothing, unless other threads of its process are still on their way out.
 bool is_gone(pid_t process) {
-  const std::string stat = read_proc(folder_of(process) / "stat").str();
-  if (stat.empty()) return true;
-  return stat.compare(stat.rfind(')'), 3, ") Z") == 0 && threads_of(process).size() <= 1;
+  const char state = state_of(process);
+  return state == 'X' || (state == 'Z' && threads_of(process).size() <= 1);
 }
 
 /// Adds up storage, and counts nothing twice.
@@ -128,6 +134,7 @@ TreeUsage measure_tree(pid_t root) {
     read_proc(folder_of(process) / "statm") >> virtual_pages >> resident_pages;
     usage.resident_bytes += resident_pages * static_cast<std::size_t>(::getpagesize());
     usage.tasks += threads_of(process).size();
+    usage.stopped = usage.stopped || state_of(process) == 'T';
   }
   return usage;
 }

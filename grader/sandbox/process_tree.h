@@ -11,6 +11,7 @@ namespace clinic {
 struct TreeUsage {
   std::size_t resident_bytes = 0;
   std::size_t tasks = 0;
+  bool stopped = false;  ///< Whether a signal such as SIGSTOP has stopped any of them.
 };
 
 /// What a process and its descendants use now.

@@ -59,6 +59,12 @@ void write_file(const fs::path& path, std::string_view contents, bool durable) {
   }
 }
 
+void require_room(const fs::path& folder) {
+  const fs::path probe = folder / fmt::format("room-{:08x}", std::random_device()());
+  write_file(probe, std::string(std::size_t{1} << 20, ' '));
+  fs::remove(probe);
+}
+
 std::vector<fs::path> sorted_entries(const fs::path& folder) {
   if (!fs::is_directory(folder)) return {};
   std::vector<fs::path> entries(fs::directory_iterator(folder), {});

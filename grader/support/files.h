@@ -20,6 +20,9 @@ std::string read_saved_text(const fs::path& path);
 /// @param durable whether to wait for the disk, so that it also survives a power cut
 void write_file(const fs::path& path, std::string_view contents, bool durable = false);
 
+/// Throws, naming the cause, if a mebibyte cannot be written in this folder, as on a full disk.
+void require_room(const fs::path& folder);
+
 /// A folder's entries in name order; none if the folder does not exist.
 std::vector<fs::path> sorted_entries(const fs::path& folder);
 

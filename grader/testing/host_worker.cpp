@@ -64,6 +64,8 @@ class HostDevice final : public Device {
       throw DeviceError("a kernel failed: the card has fallen off the bus", Cause::kernel_fault);
     }
     modules_.solve(module, args, nullptr);
+    if (told(module, "refused") > 0)
+      throw DeviceError("a launch or CUDA call failed: invalid argument", Cause::launch_refused);
     Work work;
     work.gpu_seconds = told(module, "gpu_seconds");
     work.launch_count = static_cast<std::size_t>(told(module, "launches"));

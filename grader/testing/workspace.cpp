@@ -38,6 +38,11 @@ void Workspace::use_mock_sanitizer(const std::string& behaviour) {
   environment["KERNEL_CLINIC_SANITIZER"] = script;
 }
 
+void Workspace::replay_sanitizer_log(const std::string& tool, const std::string& log) {
+  use_mock_sanitizer("replaying_" + tool);
+  write_file(environment["KERNEL_CLINIC_SANITIZER"] + ".log", log);
+}
+
 Command Workspace::command(const std::vector<std::string>& arguments) const {
   Command grader{arguments,
                  environment,

@@ -36,8 +36,10 @@ class Workspace {
   /// Runs `check LESSON --json` on this text as the learner's own file.
   [[nodiscard]] Run check(const std::string& lesson, const std::string& text) const;
 
-  /// "working", "unsupported" or "racy".
+  /// "working", "unsupported", "racy" or "disk_filling".
   void use_mock_sanitizer(const std::string& behaviour);
+  /// Makes this one of its tools write this log.
+  void replay_sanitizer_log(const std::string& tool, const std::string& log);
 
   [[nodiscard]] fs::path program() const { return installation_.grader(); }
   [[nodiscard]] fs::path root() const { return scratch_.path() / "my course"; }
