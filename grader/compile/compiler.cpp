@@ -88,7 +88,7 @@ Compiler::Compiler(Toolkit toolkit, CompilerFacts facts, Sandbox sandbox, fs::pa
     : toolkit_(std::move(toolkit)),
       facts_(std::move(facts)),
       sandbox_(std::move(sandbox)),
-      cache_(std::move(cache) / "modules"),
+      cache_(std::move(cache)),
       flags_{"-std=c++20", "-O3", "-lineinfo", "--expt-relaxed-constexpr",
              fmt::format("-arch=sm_{}", facts_.nearest_architecture(architecture)),
              // With a static runtime of its own, a module's launch errors would go unseen.
@@ -107,7 +107,8 @@ std::string Compiler::key_of(const Source& source) const {
 }
 
 Compiled Compiler::compile(const Source& source) const {
-  if (const auto cached = ModuleCache(cache_).find(key_of(source))) return compiled_from(*cached);
+  if (const auto cached = ModuleCache(cache_ / "modules").find(key_of(source)))
+    return compiled_from(*cached);
   try {
     return compile_afresh(source);
   } catch (const std::system_error& error) {
@@ -191,7 +192,7 @@ Compiled Compiler::compile_afresh(const Source& source) const {
     files = {read_file(attempt.folder() / "module.so"), kept_ptx(source, attempt.folder()),
              attempt.log()};
   }
-  return compiled_from(ModuleCache(cache_).store(key_of(source), files));
+  return compiled_from(ModuleCache(cache_ / "modules").store(key_of(source), files));
 }
 
 /// Holds the rule on includes where there is no sandbox to hide the other files.
