@@ -22,9 +22,9 @@ enum class Mutator : std::uint8_t {
 };
 
 /// In the order of Mutator.
-constexpr std::array kMutatorNames{"drop a barrier",       "drop a fence",    "drop a bounds check",
-                                   "make an atomic plain", "shrink an array", "be off by one",
-                                   "narrow an index"};
+inline constexpr std::array kMutatorNames{
+    "drop a barrier",  "drop a fence",  "drop a bounds check", "make an atomic plain",
+    "shrink an array", "be off by one", "narrow an index"};
 
 /// What a mutation does to the text. It stays the same when other parts of the file change.
 struct LineChange {
