@@ -44,14 +44,13 @@ INSTANTIATE_TEST_SUITE_P(Sizes, Mutex, testing::ValuesIn(edge_sizes()));
 // With random misfits, a kernel that skips a few candidates is nearly always right. Here the only
 // perfect fit is at the end of a block or of the array, or at the start.
 using Places = SizedLessonTest<>;
-constexpr std::size_t kCandidates = 16'999;
 TEST_P(Places, FindsThePerfectFit) {
-  std::vector<unsigned> misfits(kCandidates, 1);
+  std::vector<unsigned> misfits(std::max<std::size_t>(GetParam() + 1, 16'999), 1);
   misfits[GetParam()] = 0;
   find_among(gpu, gpu.input("misfits", misfits));
 }
 INSTANTIATE_TEST_SUITE_P(Best, Places,
-                         testing::Values(0, 255, 8191, 8192, 16'383, 16'384, kCandidates - 1));
+                         testing::Values(0, 255, 8191, 8192, 16'383, 16'384, 16'998, 70'000));
 
 using Ties = LessonTest;
 TEST_F(Ties, AllEqual) { find_between(gpu, 50'001, 7, 7); }
