@@ -52,7 +52,7 @@ class Grading {
       return;
     }
     if (options_->last_stage != Stage::compiling) timing_.emplace(*station_, *lesson_, *options_);
-    if (!compile(source) || !goes_past(Stage::compiling) || !run_cases()) return;
+    if (!compile(source) || !goes_past(Stage::compiling) || !run_cases(source)) return;
     result_->found_right = FoundRight::by_gpu;
     if (!goes_past(Stage::testing) || !look_for_hazards() || !goes_past(Stage::sanitizing)) return;
     timing_->run(*judge_, turn_, *result_);
@@ -94,24 +94,67 @@ class Grading {
                  "The lesson's own baseline does not compile here:\n" + control.diagnostics});
   }
 
-  bool run_cases() {
+  bool run_cases(const Source& source) {
     job_ = job_for(*station_, *lesson_, module_, timing_->baseline(), options_->seed);
     job_.zero_outputs = options_->zero_outputs;
     job_.hurried = options_->wave != nullptr;
     job_.borrows = options_->wave != nullptr && options_->wave->shared_worker != nullptr;
-    const fs::path judge = station_->installation.judge_for(*lesson_);
     options_->on_stage("waiting for the GPU");
     turn_ = await_turn(job_.card, FileLock::Mode::shared);
     options_->on_stage("testing");
-    judge_ = std::make_unique<JudgeProcess>(judge, job_);
 
-    CasesReport report = judge_->cases_report();
+    CasesReport report = start_judge(job_);
+    job_.capacity = report.capacity;
+    if (report.failure) consult_simulator(source, report);
     result_->cases = report.cases;
     result_->output = report.output;
-    job_.capacity = report.capacity;
     if (!report.failure) return true;
     if (report.failure->status == Status::runtime_error) explain_crash(*report.failure);
     return fail(*report.failure);
+  }
+
+  CasesReport start_judge(const CasesJob& job) {
+    judge_.reset();
+    judge_ = std::make_unique<JudgeProcess>(station_->installation.judge_for(*lesson_), job);
+    return judge_->cases_report();
+  }
+
+  /// Repeats a case that failed on the GPU. The simulator may name the line, or find the PTX right.
+  void consult_simulator(const Source& source, CasesReport& report) {
+    Failure& failure = *report.failure;
+    const bool is_wrong_value = failure.status == Status::wrong_answer;
+    if ((!is_wrong_value && failure.cause != Cause::kernel_fault) ||
+        !PtxTraits::of(read_file(ptx_beside(module_))).has_kernel)
+      return;
+    const auto repeated = Simulation(*station_, *lesson_, module_, job_.seed).repeat(report);
+    if (!repeated) return;
+    if (!repeated->failure) {
+      if (repeated->cases.passed > 0) retry_with_less_optimisation(source, report);
+    } else if (is_wrong_value && is_hazard(repeated->failure->cause)) {
+      failure.message += "\nThe simulator shows why. " + repeated->failure->message;
+    }
+  }
+
+  /// ptxas has faults of its own, and the learner must not pay for them.
+  void retry_with_less_optimisation(Source source, CasesReport& report) {
+    for (const int level : {1, 0}) {
+      source.ptxas_level = level;
+      const Compiled compiled = station_->compiler().compile(source);
+      if (compiled.refusal == Refusal::machine) throw std::runtime_error(compiled.diagnostics);
+      if (!compiled.module) return;
+      CasesJob job = job_;
+      job.module = *compiled.module;
+      CasesReport again = start_judge(job);
+      if (again.failure) continue;
+      module_ = job_.module = job.module;
+      report = std::move(again);
+      result_->notes.push_back(fmt::format(
+          "Your kernel is right on the simulator, and on the GPU with -Xptxas -O{}, but not with "
+          "full optimisation. That points to a fault in this version of ptxas. It was graded with "
+          "that flag, which may make it slower.",
+          level));
+      return;
+    }
   }
 
   void simulate() {

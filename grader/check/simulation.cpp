@@ -47,9 +47,11 @@ CasesReport Simulation::run_cases(bool zero_outputs) const {
   return JudgeProcess(judge_, job).cases_report();
 }
 
-CasesReport Simulation::try_to_run(CasesMode mode, const Capacity& capacity) const {
+CasesReport Simulation::try_to_run(CasesMode mode, const Capacity& capacity,
+                                   std::optional<std::size_t> largest_bytes) const {
   CasesJob job = job_;
   job.mode = mode;
+  job.largest_bytes = largest_bytes;
   job.capacity = capacity;
   job.launch_rule.reset();  // The GPU checks it, and a kernel may be written for that card's SMs.
   try {
@@ -59,6 +61,11 @@ CasesReport Simulation::try_to_run(CasesMode mode, const Capacity& capacity) con
   } catch (const std::runtime_error& error) {
     return {.cases = {}, .failure = Failure{Status::not_timed, error.what()}, .output = {}};
   }
+}
+
+std::optional<CasesReport> Simulation::repeat(const CasesReport& failed) const {
+  if (failed.failing_bytes > kLargestSimulatedBytes) return std::nullopt;
+  return try_to_run(CasesMode::hazards, failed.capacity, failed.failing_bytes);
 }
 
 CasesReport Simulation::run_cases_and_sample(bool zero_outputs) const {

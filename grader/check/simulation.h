@@ -30,6 +30,10 @@ class Simulation {
   /// The cases that are small enough.
   [[nodiscard]] CasesReport run_cases(bool zero_outputs = false) const;
 
+  /// The cases up to the size of one that failed on a GPU, within a few seconds. Nothing if that
+  /// one is too large.
+  [[nodiscard]] std::optional<CasesReport> repeat(const CasesReport& failed) const;
+
   /// In place of a GPU: those cases, and a few blocks of the problem that a typical card times.
   [[nodiscard]] CasesReport run_cases_and_sample(bool zero_outputs = false) const;
 
@@ -42,7 +46,8 @@ class Simulation {
 
  private:
   /// A simulator that cannot work is reported as a failure with no verdict.
-  [[nodiscard]] CasesReport try_to_run(CasesMode mode, const Capacity& capacity) const;
+  [[nodiscard]] CasesReport try_to_run(CasesMode mode, const Capacity& capacity,
+                                       std::optional<std::size_t> largest_bytes = {}) const;
 
   ScratchFolder scratch_;
   fs::path judge_;

@@ -103,6 +103,7 @@ std::string Compiler::key_of(const Source& source) const {
              {source.name, source.text, source.lesson_header, facts_.version, facts_.host_compiler,
               facts_.host_program.value_or("").string(), facts_.headers_hash,
               prepended_nvcc_flags(), sandbox_.level(), source.debug ? "debug" : ""});
+  if (source.ptxas_level) key.push_back(std::to_string(*source.ptxas_level));
   return sha256_of_parts(key);
 }
 
@@ -129,6 +130,7 @@ Compiler::Attempt Compiler::run_nvcc_once(const Source& source,
                   [](const std::string& flag) { return flag == "-O3" || flag == "-lineinfo"; });
     arguments.insert(arguments.end(), {"-g", "-G"});
   }
+  if (source.ptxas_level) arguments.push_back(fmt::format("-Xptxas=-O{}", *source.ptxas_level));
   arguments.insert(arguments.end(), options.begin(), options.end());
   arguments.insert(arguments.end(), {"--keep", "-o", "module.so", source.name});
   return {std::move(scratch), run_watched(toolkit_.nvcc_command(arguments, folder, sandbox_))};

@@ -15,7 +15,8 @@ struct Source {
   std::string name;  ///< The copy's file name, as line information will record it.
   std::string text;
   std::string lesson_header;
-  bool debug = false;  ///< For cuda-gdb, and so unoptimised.
+  bool debug = false;                ///< For cuda-gdb, and so unoptimised.
+  std::optional<int> ptxas_level{};  ///< How much ptxas may optimise, if less than it would.
 
   /// Whether it seems to include CUB or Thrust, which take ten times as long to compile.
   [[nodiscard]] bool is_heavy() const;

@@ -38,5 +38,19 @@ TEST(EstimatedSpeedup, AllowsForAStarterThatQueuesAndForFewDoubleLanes) {
   EXPECT_NEAR(costs.speedup_beside(timing), 5, 0.1);
 }
 
+TEST(StockLessons, KeepTheirEffectOnEveryCard) {
+  const Course course(".");
+  for (const Lesson& lesson : course.lessons()) {
+    // A lesson that is being written has no costs yet.
+    if (lesson.number() > 24 && !fs::exists(lesson.costs())) continue;
+    const std::optional<Costs> costs = recorded_costs(lesson);
+    ASSERT_TRUE(costs) << lesson.id << " has changed. Run calibrate on a GPU.";
+    for (const CardFigures& card : kStudentCards) {
+      EXPECT_GE(costs->speedup_on(card), lesson.id == "11-fma" ? 1.2 : 1.3)
+          << lesson.id << " on " << card.name;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace clinic

@@ -19,7 +19,6 @@ constexpr double kSimulatedCaseSeconds = 30;
 constexpr double kProfiledSeconds = 120;
 constexpr double kHurriedCaseSeconds = 2;
 constexpr std::size_t kLargestSanitizedBytes = std::size_t{256} << 10;
-constexpr std::size_t kLargestSimulatedBytes = std::size_t{2} << 20;
 
 // A second opinion is bounded by the cases' size, which is the same on every run. These limits are
 // for very slow kernels. Once half of the total is spent, only the smallest cases are run.
@@ -30,9 +29,9 @@ bool is_second_opinion(CasesMode mode) {
   return mode == CasesMode::hazards || mode == CasesMode::sampled;
 }
 
-std::optional<std::size_t> largest_case_bytes(CasesMode mode) {
-  if (mode == CasesMode::full) return std::nullopt;
-  return is_on_simulator(mode) ? kLargestSimulatedBytes : kLargestSanitizedBytes;
+std::optional<std::size_t> largest_case_bytes(const CasesJob& job) {
+  if (job.largest_bytes || job.mode == CasesMode::full) return job.largest_bytes;
+  return is_on_simulator(job.mode) ? kLargestSimulatedBytes : kLargestSanitizedBytes;
 }
 
 // GoogleTest builds fixtures and parameters itself, so they can only be reached through globals.
@@ -64,7 +63,7 @@ class CaseListener final : public testing::EmptyTestEventListener {
       : subject_(&subject),
         report_(&report),
         stop_at_crash_(stop_at_crash),
-        largest_bytes_(largest_case_bytes(subject.job().mode)) {}
+        largest_bytes_(largest_case_bytes(subject.job())) {}
 
   void OnTestStart(const testing::TestInfo& test) override {
     if (stopped_) return;
@@ -119,8 +118,8 @@ class CaseListener final : public testing::EmptyTestEventListener {
     }
     ++report_->cases.failed;
     // The smallest failing case is the easiest to think through.
-    if (!report_->failure || bytes < smallest_failing_bytes_) {
-      smallest_failing_bytes_ = bytes;
+    if (!report_->failure || bytes < report_->failing_bytes) {
+      report_->failing_bytes = bytes;
       report_->failure = failure;
     }
     if (is_wrong_value(failure)) return;
@@ -142,7 +141,7 @@ class CaseListener final : public testing::EmptyTestEventListener {
   void spend(double seconds) {
     // Any longer, and we were suspended.
     spent_seconds_ += std::min(seconds, kSecondOpinionCallSeconds);
-    if (spent_seconds_ > kSecondOpinionTotalSeconds / 2)
+    if (spent_seconds_ > kSecondOpinionTotalSeconds / 2 && !subject_->job().largest_bytes)
       largest_bytes_ = std::min(largest_bytes_.value(), kLargestSanitizedBytes);
     if (stopped_ || spent_seconds_ <= kSecondOpinionTotalSeconds) return;
     stopped_ = true;
@@ -155,7 +154,6 @@ class CaseListener final : public testing::EmptyTestEventListener {
   bool stop_at_crash_;
   std::optional<std::size_t> largest_bytes_;
   bool stopped_ = false;
-  std::size_t smallest_failing_bytes_ = 0;
   Stopwatch since_start_;
   double spent_seconds_ = 0;
   std::optional<Trial> trial_;

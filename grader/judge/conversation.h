@@ -36,6 +36,9 @@ enum class CasesMode : std::uint8_t {
   counted,    ///< All of such a call, with the simulator's counts.
 };
 
+/// The simulator runs no larger case.
+constexpr std::size_t kLargestSimulatedBytes = std::size_t{2} << 20;
+
 constexpr bool is_on_simulator(CasesMode mode) { return mode >= CasesMode::simulated; }
 
 struct CasesJob {
@@ -51,9 +54,10 @@ struct CasesJob {
   bool hurried = false;  ///< A case gets little time, since a timeout will be tried again.
   bool borrows = false;  ///< The TimingJob is to bring a worker for the course's kernels.
   std::optional<Capacity> capacity{};  ///< What a single call is sized by, if not by the card.
+  std::optional<std::size_t> largest_bytes{};  ///< Larger cases are left out.
 };
 CLINIC_JSON(CasesJob, worker, card, module, baseline, seed, heap_bytes, launch_rule, mode,
-            zero_outputs, hurried, borrows, capacity)
+            zero_outputs, hurried, borrows, capacity, largest_bytes)
 
 struct CasesReport {
   CaseCount cases;
@@ -61,9 +65,10 @@ struct CasesReport {
   std::string output;
   std::vector<std::string> left_out{};  ///< The cases that were too large for the tool.
   Counts counts{};
-  Capacity capacity{};  ///< Of the card, after a full run.
+  Capacity capacity{};            ///< Of the card, after a full run.
+  std::size_t failing_bytes = 0;  ///< Of the case that `failure` is from.
 };
-CLINIC_JSON(CasesReport, cases, failure, output, left_out, counts, capacity)
+CLINIC_JSON(CasesReport, cases, failure, output, left_out, counts, capacity, failing_bytes)
 
 struct TimingJob {
   std::map<std::string, std::string> peers;  ///< Trusted modules, by the name to report.
