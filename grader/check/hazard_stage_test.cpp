@@ -69,6 +69,8 @@ TEST(SanitizerFindings, AreBelievedByTheirKindAndPlace) {
   EXPECT_THAT(certainties("tile_then_own_race.racecheck"), ElementsAre(none, none, certain));
   EXPECT_THAT(certainties("tile_then_own_race.racecheck", "ld.acquire.cta.u32"),
               ElementsAre(none, none, unless_simulator_clears));
+  EXPECT_THAT(certainties("tile_then_own_race.racecheck", "ld.acquire.cta.u32 st.volatile.shared"),
+              ElementsAre(none, none, certain));
 }
 
 TEST(SanitizerFindings, InDoubtStandOnlyWhereTheSimulatorCouldNotTell) {
@@ -116,7 +118,8 @@ class BesideAGpu : public testing::Test {
 
   const std::string right = "__syncthreads(); if (i < n) out[i] = a * x[i];";
   const std::string race =
-      "__shared__ volatile int word; word = threadIdx.x; if (i < n) out[i] = a * x[i] + word;";
+      "__shared__ int words[64]; words[threadIdx.x] = i; if (i < n) out[i] = words[63 - "
+      "threadIdx.x];";
   Workspace workspace = Workspace::on_host();
 };
 

@@ -130,7 +130,8 @@ PtxTraits PtxTraits::of(const std::string& ptx) {
   return {.has_kernel = has_any({".entry"}),
           .threads_cooperate =
               has_any({".shared", "bar.", "barrier", ".sync", "shfl", "vote", "cluster"}),
-          .orders_by_memory = has_any({"fence.", "membar.", ".acquire", ".release", ".acq_rel"})};
+          .orders_by_memory = has_any({"fence.", "membar.", ".acquire", ".release", ".acq_rel"}),
+          .stores_volatile = has_any({"st.volatile"})};
 }
 
 Certainty certainty_of(const SanitizerReport& report, const Lesson& lesson, const PtxTraits& ptx) {
@@ -142,6 +143,7 @@ Certainty certainty_of(const SanitizerReport& report, const Lesson& lesson, cons
       report.kind == Kind::async_barrier ||
       (report.kind == Kind::race &&
        (ptx.orders_by_memory || (!is_own && report.in_synchronisation_library)));
+  if (is_own && report.kind == Kind::race && ptx.stores_volatile) return Certainty::certain;
   if (is_own) return may_misjudge ? Certainty::unless_simulator_clears : Certainty::certain;
   return may_misjudge ? Certainty::none : Certainty::unless_simulator_clears;
 }

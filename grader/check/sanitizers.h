@@ -18,11 +18,12 @@ enum class Certainty : std::uint8_t {
   certain,
 };
 
-/// What a module's PTX has in it. These err towards yes.
+/// What a module's PTX has in it. A word that merely holds the name will do.
 struct PtxTraits {
   bool has_kernel = true;
   bool threads_cooperate = true;  ///< It has shared memory, a barrier or a warp operation.
   bool orders_by_memory = false;  ///< It has a fence, an acquire or a release.
+  bool stores_volatile = false;   ///< The simulator sees no race between volatile accesses.
 
   static PtxTraits of(const std::string& ptx);
 };
