@@ -105,7 +105,6 @@ Request::Request(Warp& warp, const Op& op, Mask lanes, bool is_counted)
   grid.words_moved +=
       static_cast<unsigned>(std::popcount(lanes)) * std::uint64_t{(op.bytes + 3) / 4};
   if (use != Use::read && lanes != in_local_) warp.block->note_store(warp, op, lanes);
-  if (watches_ && op.manner.is_strong) synchronise(lanes & ~in_local_);
 
   if (grid.counter == nullptr || op.space == Space::parameter || !is_counted) return;
   grid.counter->count_access(op, Space::local, use, addresses_, in_local_);
@@ -140,9 +139,10 @@ Place Request::alternative_place(unsigned lane, std::size_t alternative) const {
 }
 
 void Request::synchronise(Mask lanes) const {
+  if (!watches_ || !op_->manner.is_strong) return;
   Ordering& ordering = warp_->block->ordering;
   Address last = 0;
-  for_lanes(lanes, [&](unsigned lane) {
+  for_lanes(lanes & ~in_local_, [&](unsigned lane) {
     const Address address = addresses_[lane];
     if (std::exchange(last, address) == address) return;
     if (op_->manner.observes) ordering.read_flag(address, warp_->index);

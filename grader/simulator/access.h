@@ -38,11 +38,12 @@ class Request {
   void note_read(unsigned lane) const;
   /// @param undefined one for each equal part of the values, or none if all are defined
   void write(unsigned lane, const void* values, std::span<Undefined> undefined = {}) const;
+  /// Acquires and releases. It comes last, since what an access acquires cannot order that access.
+  void synchronise(Mask lanes) const;
 
  private:
   void check_undefined_address(unsigned lane);
   [[nodiscard]] Place alternative_place(unsigned lane, std::size_t alternative) const;
-  void synchronise(Mask lanes) const;
   void keep_where_absent(unsigned lane, const std::byte* values,
                          std::span<Undefined> undefined) const;
 

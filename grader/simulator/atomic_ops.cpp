@@ -42,6 +42,7 @@ void update(Warp& warp, const Op& op, Mask lanes) {
     warp[op.out[0]][lane] = old;
     if (has_alternatives) warp.alternatives.set(op.out[0], lane, op.polls ? was : Undefined{});
   });
+  request.synchronise(lanes);
 }
 
 template <class T, class NewValue>

@@ -51,6 +51,11 @@ void Host::conclude(const std::exception_ptr& error) {
   outcome_.reset();
 }
 
+void Host::end_sample() {
+  last_error = cudaSuccess;  // The module might yet have dealt with it.
+  conclude(nullptr);
+}
+
 void Host::run(const std::function<void()>& code) {
   std::future<void> ended;
   {
@@ -83,10 +88,13 @@ cudaError_t Host::serve(const std::function<cudaError_t(Host&)>& body) {
     }
     return error;
   } catch (const SampleEnds&) {
-    host.conclude(nullptr);
+    host.end_sample();
   } catch (const DeviceError& error) {
-    const bool ends_sample = host.effort_left_ && error.cause == Cause::out_of_time;
-    host.conclude(ends_sample ? nullptr : std::current_exception());
+    if (host.effort_left_ && error.cause == Cause::out_of_time) {
+      host.end_sample();
+    } else {
+      host.conclude(std::current_exception());
+    }
   } catch (const std::exception& error) {
     host.conclude(
         std::make_exception_ptr(unsupported(std::string("this kernel (") + error.what() + ")")));

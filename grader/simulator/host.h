@@ -59,6 +59,7 @@ class Host {
   std::recursive_mutex mutex;
 
  private:
+  void end_sample();
   void spend(std::uint64_t effort);
   void conclude(const std::exception_ptr& error);
 

@@ -34,6 +34,7 @@ void load(Warp& warp, const Op& op, Mask lanes) {
     for (std::size_t part = 0; part < parts; ++part)
       warp.alternatives.set(op.out[part], lane, undefined_element<T>(request, lane, part));
   });
+  request.synchronise(lanes);
 }
 
 /// From a kernel's parameter or a constant that is named outright, and so the same in every lane.
@@ -69,6 +70,7 @@ void store(Warp& warp, const Op& op, Mask lanes) {
     }
     request.write(lane, values.data(), std::span(undefined).first(parts));
   });
+  request.synchronise(lanes);
 }
 
 template <bool IsForBlockOnly>

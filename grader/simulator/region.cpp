@@ -32,14 +32,6 @@ std::uint64_t number_in(std::span<const std::byte> bytes) {
   return number;
 }
 
-/// Two threads may work out one result in ways that round differently.
-bool differ_by_rounding(std::uint64_t one, std::uint64_t other) {
-  constexpr std::uint64_t kExponent = 0x7f800000;
-  constexpr std::uint64_t kLastPlaces = 16;
-  return (one & kExponent) != 0 && (one & kExponent) != kExponent &&
-         std::max(one, other) - std::min(one, other) <= kLastPlaces;
-}
-
 }  // namespace
 
 Region::Region(std::size_t bytes, Source source, CellCount* count)

@@ -45,13 +45,16 @@ std::optional<Race> copy_into_page(const Ordering& ordering, Place to, const Acc
   return race;
 }
 
-/// Zero times an undefined real is zero of either sign. And a kernel may put back what it found.
 bool is_harmless(const Region& region, std::uint32_t word, const Undefined& undefined) {
+  // A kernel may put back what it found.
+  if (word == region.poison && undefined.origin.source == Source::output &&
+      undefined.flips[0] == Undefined::from(Source::output).flips[0] >> 32)
+    return true;
+  // Zero times an undefined real is zero of either sign.
   constexpr std::uint32_t kSign = 0x80000000;
-  return ((word | undefined.flips[0] | undefined.flips[1]) & ~kSign) == 0 ||
-         (word == region.poison &&
-          undefined.flips[0] == Undefined::from(Source::output).flips[0] >> 32 &&
-          undefined.origin.source == Source::output);
+  return std::ranges::all_of(undefined.flips, [&](std::uint64_t flips) {
+    return flips == 0 || ((word | flips) & ~kSign) == 0 || differ_by_rounding(word, word ^ flips);
+  });
 }
 
 }  // namespace

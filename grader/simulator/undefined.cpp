@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace clinic::simulator {
 namespace {
 
@@ -21,6 +23,13 @@ const char* memory_called(Source source) {
 }
 
 }  // namespace
+
+bool differ_by_rounding(std::uint64_t one, std::uint64_t other) {
+  constexpr std::uint64_t kExponent = 0x7f800000;
+  constexpr std::uint64_t kLastPlaces = 16;
+  return (one & kExponent) != 0 && (one & kExponent) != kExponent &&
+         std::max(one, other) - std::min(one, other) <= kLastPlaces;
+}
 
 std::string describe(const Origin& origin, const std::string& file_name) {
   const std::string where =

@@ -59,7 +59,10 @@ struct Undefined {
   }
 };
 
-/// "a value that nothing wrote: ...", to follow "depends on".
+/// Whether two words may be one result, as floats that were rounded in different ways.
+bool differ_by_rounding(std::uint64_t one, std::uint64_t other);
+
+/// Words to follow "depends on".
 std::string describe(const Origin& origin, const std::string& file_name);
 
 inline Cause cause_of(const Origin& origin) {
