@@ -219,6 +219,7 @@ void Request::write(unsigned lane, const void* values, std::span<Undefined> unde
     access.goes_with_peeks = manner.chooses || has_lane(warp_->has_locked, lane);
     if (manner.locks && manner.observes) warp_->has_locked |= Mask{1} << lane;
     const bool is_known = std::ranges::none_of(undefined, &Undefined::is_skipped);
+    if (!is_known && region->is_pinned) throw SampleEnds();
     if (const auto race = region->write(ordering, access, offset, fresh, is_known, manner.observes))
       report_race(*warp_, *op_, lane, *race, addresses_[lane]);
   }

@@ -107,7 +107,8 @@ void Block::report_deadlock() const {
 void Block::note_store(Warp& warp, const Op& op, Mask lanes) {
   warp.last_store = &op;
   warp.last_storers = lanes;
-  if (&op != store_past_barrier_) return;
+  // Those that ended may have had a store of their own, before a return.
+  if (&op != store_past_barrier_ || op.is_merged) return;
   warp.fail(
       *missed_barrier_, first_lane(lanes), Cause::divergence,
       fmt::format("a barrier is divergent: other threads went on to line {} without reaching it",

@@ -29,7 +29,7 @@ struct Refusal {
   enum class Limit : std::uint8_t { shape, shared_memory, residence } limit = Limit::shape;
 };
 
-/// The kernel's own, less what CUDA adds.
+/// The kernel's own, less padding and what CUDA adds.
 inline std::size_t own_shared_bytes(const Kernel& kernel) {
   return kernel.static_shared_bytes - kernel.reserved_shared_bytes;
 }

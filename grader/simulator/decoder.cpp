@@ -132,7 +132,9 @@ class Decoder {
           static_cast<std::uint32_t>(kernel_->complaints.size());
       kernel_->complaints.emplace_back(error.what());
     }
-    if (kernel_->ops.size() > first) kernel_->ops.back().is_counted = true;
+    if (kernel_->ops.size() == first) return;
+    kernel_->ops.back().is_counted = true;
+    kernel_->ops.back().is_merged = statement.is_merged;
   }
 
   static Decoders::mapped_type decoder_for(const Instruction& instruction) {

@@ -81,6 +81,7 @@ struct Op {
   Flow flow = Flow::onward;
   Effect effect = Effect::none;
   bool starts_loop = false;
+  bool is_merged = false;  ///< From several places in the source.
   int line = 0;
 
   std::uint32_t target = 0;  ///< Of a branch. For an unsupported operation, its complaint.
@@ -132,7 +133,7 @@ struct Kernel {
   std::vector<std::pair<Address, std::size_t>> parameters;
   std::size_t most_threads = 0;
   std::size_t static_shared_bytes = 0;
-  std::size_t reserved_shared_bytes = 0;  ///< Of the static, what CUDA adds beyond the limits.
+  std::size_t reserved_shared_bytes = 0;  ///< Of the static, what the limits do not count.
   std::size_t dynamic_shared_start = 0;
   std::size_t local_bytes = 0;
 };

@@ -164,6 +164,7 @@ class Parser {
     }
     Statement& statement = body.emplace_back();
     statement.line = line_;
+    statement.is_merged = is_merged_;
     if (tokens_.take("@")) statement.guard = term();
     statement.name = tokens_.name();
     if (tokens_.take(":")) {
@@ -191,6 +192,7 @@ class Parser {
         term();
       }
     }
+    is_merged_ = here[1] == 0 || (caller && (*caller)[1] == 0);
     std::size_t line = own_line(here);
     if (line == 0 && caller) line = std::max(own_line(*caller), inlined_on_[*caller]);
     inlined_on_[here] = line;
@@ -231,6 +233,7 @@ class Parser {
   std::optional<std::size_t> own_file_;
   std::map<Place, std::size_t> inlined_on_;
   int line_ = 0;
+  bool is_merged_ = false;
 };
 
 }  // namespace

@@ -63,7 +63,8 @@ struct Statement {
   std::optional<Term> guard{};
   std::vector<Operand> operands{};
   Variable variable{};
-  int line = 0;  ///< In the learner's file; 0 if unknown.
+  int line = 0;            ///< In the learner's file; 0 if unknown.
+  bool is_merged = false;  ///< The compiler made one instruction of those of several lines.
 };
 
 struct Function {

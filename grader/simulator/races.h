@@ -19,8 +19,8 @@ struct Cell {
 /// What a write does to the value that is there.
 enum class Change : std::uint8_t { none, some, unknown };
 
-inline bool is_allowed_peek(const Access& one, const Access& other) {
-  return one.goes_with_peeks && other.goes_with_peeks && one.writes() != other.writes();
+inline bool is_allowed_peek(const Access& earlier, const Access& later) {
+  return earlier.goes_with_peeks && later.goes_with_peeks && earlier.writes() != later.writes();
 }
 
 inline Distance distance_to_write(const Ordering& ordering, const Access& write, unsigned thread) {

@@ -26,7 +26,7 @@ std::pair<std::size_t, std::size_t> overlap_of(const Page& page, std::size_t off
   return {first, end > first ? end - first : 0};
 }
 
-std::uint64_t number_in(std::span<const std::byte> bytes) {
+std::uint64_t bits_in(std::span<const std::byte> bytes) {
   std::uint64_t number = 0;
   std::memcpy(&number, bytes.data(), bytes.size());
   return number;
@@ -150,7 +150,7 @@ Change Region::change_of(const Page& page, std::size_t offset,
 Undefined Region::contest(const Page& page, std::size_t offset, std::span<const std::byte> values,
                           const Race& race) const {
   const Undefined old = page.undefined_at(offset, values.size());
-  const std::uint64_t flips = number_in({data_ + offset, values.size()}) ^ number_in(values);
+  const std::uint64_t flips = bits_in({data_ + offset, values.size()}) ^ bits_in(values);
   const std::uint64_t older = old.flips[1] != 0 ? old.flips[1] : old.flips[0];
   return {{flips, flips ^ older}, {Source::contest, true, race.later.line, race.earlier.line}};
 }
@@ -179,7 +179,7 @@ std::optional<Race> Region::write(const Ordering& ordering, const Access& access
         if (earlier->kind != Access::Kind::write || access.kind != Access::Kind::write ||
             race.distance == Distance::stream)
           return race;
-        if (differ_by_rounding(number_in({data_ + at, grain}), number_in(piece))) {
+        if (differ_by_rounding(bits_in({data_ + at, grain}), bits_in(piece))) {
           noted.repeated = race.distance;
         } else if (is_lessons) {
           return race;

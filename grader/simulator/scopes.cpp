@@ -57,12 +57,21 @@ std::optional<std::uint64_t> Scopes::value_of(Register at) const {
   return found->second;
 }
 
+void Scopes::align_shared() {
+  const std::size_t start = rounded_up(kernel_->static_shared_bytes, kWidestAlignment);
+  kernel_->reserved_shared_bytes += start - kernel_->static_shared_bytes;
+  kernel_->static_shared_bytes = start;
+}
+
 Register Scopes::place(const Variable& variable) {
   if (variable.space == "reg") return fresh();
   if (variable.space == "shared") {
     if (variable.bytes == 0) return dynamic_shared_;
-    if (!shared_.contains(&variable))
+    if (!shared_.contains(&variable)) {
+      // ptxas may put any array first, where it is aligned for the widest vector.
+      if (variable.bytes >= kWidestAlignment) align_shared();
       shared_[&variable] = constant(append(kernel_->static_shared_bytes, variable));
+    }
     return shared_[&variable];
   }
   if (variable.space != "local" && variable.space != "param")
@@ -123,9 +132,10 @@ Register Scopes::special(const std::string& name) {
 }
 
 Register Scopes::reserve_shared(const std::string& name) {
-  const std::size_t start = rounded_up(kernel_->static_shared_bytes, kWidestAlignment);
-  kernel_->reserved_shared_bytes = start + kReservedSharedBytes - kernel_->static_shared_bytes;
-  kernel_->static_shared_bytes = start + kReservedSharedBytes;
+  align_shared();
+  const std::size_t start = kernel_->static_shared_bytes;
+  kernel_->reserved_shared_bytes += kReservedSharedBytes;
+  kernel_->static_shared_bytes += kReservedSharedBytes;
   return scopes_.front().known[name] = constant(start);
 }
 

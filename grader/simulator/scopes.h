@@ -48,6 +48,7 @@ class Scopes {
   };
 
   std::optional<Register> find(const std::string& name);
+  void align_shared();
   Register place(const Variable& variable);
   Register special(const std::string& name);
   Register reserve_shared(const std::string& name);

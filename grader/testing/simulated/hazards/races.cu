@@ -211,19 +211,33 @@ CASE(named_barrier_for_too_many) { run(hand_over, args, stream, 0, 256); }
 
 __global__ void leave_early(Args args, int* padded) {
   __shared__ int tile[kThreads];
+  int* own = &padded[own_index()];
   if (own_index() >= args.n) {
-    padded[own_index()] = 0;
+    *own = 0;
     return;
   }
   tile[threadIdx.x] = args.in[own_index()];
   __syncthreads();
   atomicAdd(args.total, tile[threadIdx.x]);
-  padded[own_index()] = tile[0];
+  *own = tile[0];
 }
 // right
 CASE(store_and_return_before_a_barrier) {
   run(leave_early, args, stream, scratch(blocks_for(args) * kThreads));
 }
+
+__global__ void read_as_vectors(Args args) {
+  __shared__ volatile int first;
+  __shared__ int tile[kThreads];
+  first = 0;
+  tile[threadIdx.x] = own_sample(args);
+  __syncthreads();
+  if (threadIdx.x >= kThreads / 4) return;
+  const int4 four = reinterpret_cast<const int4*>(tile)[threadIdx.x];
+  atomicAdd(args.total, first + four.x + four.y + four.z + four.w);
+}
+// right
+CASE(vectors_from_an_array_after_a_scalar) { run(read_as_vectors, args, stream); }
 
 __global__ void add_all(Args args, const int* from, int* to) {
   if (own_index() < args.n) atomicAdd(to, from[own_index()]);  // named by clear_on_another_stream
