@@ -79,10 +79,13 @@ std::vector<Mutant> candidates_of(const Lesson& lesson) {
 
 /// Whether a mutant compiles, and to something else than its original.
 bool is_a_new_program(const Station& station, const Lesson& lesson, const Mutant& mutant) {
-  const auto module = station.compiler().compile(source_for(lesson, mutant.text)).module;
+  const Compiled compiled = station.compiler().compile(source_for(lesson, mutant.text));
+  const std::optional<fs::path>& module = compiled.module;
+  if (!module && compiled.refusal != Refusal::source)
+    throw std::runtime_error("nvcc could not work on this machine:\n" + compiled.diagnostics);
   if (!module || mutant.is_in_solve) return module.has_value();
-  const auto code_of = [](const fs::path& compiled) {
-    return without_line_information(read_file(ptx_beside(compiled)));
+  const auto code_of = [](const fs::path& file) {
+    return without_line_information(read_file(ptx_beside(file)));
   };
   return code_of(*module) != code_of(trusted_module(station, lesson, original_of(lesson, mutant)));
 }
