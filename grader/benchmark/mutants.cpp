@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "benchmark/mutant_choice.h"
 #include "check/batch.h"
@@ -17,13 +16,24 @@
 namespace clinic {
 namespace {
 
-constexpr const char* kHarmlessList = "grader/benchmark/harmless_mutants.yaml";
+constexpr const char* kSurvivorList = "grader/benchmark/surviving_mutants.yaml";
 /// Besides those that touch synchronisation.
 constexpr std::size_t kMutantsALesson = 13;
 /// Fixed, so that a survivor can be graded again with the same cases.
 constexpr std::uint64_t kMutantSeed = 1;
 
 using MutantKey = std::pair<std::string, LineChange>;
+
+enum class Fate : std::uint8_t {
+  rejected_on_simulator,
+  rejected_with_gpu,
+  harmless,
+  left_for_gpu,
+  unexplained
+};
+
+/// Each is `harmless` or `left_for_gpu`.
+using SurvivorList = std::map<MutantKey, Fate>;
 
 struct GradedMutant : Entry {
   Mutant mutant;
@@ -34,9 +44,9 @@ struct GradedMutant : Entry {
   }
 };
 
-std::set<MutantKey> read_harmless_list() try {
-  std::set<MutantKey> keys;
-  for (const YAML::Node& entry : YAML::Load(read_file(kHarmlessList))) {
+SurvivorList read_survivor_list() try {
+  SurvivorList list;
+  for (const YAML::Node& entry : YAML::Load(read_file(kSurvivorList))) {
     const auto text = [&](const char* field) {
       auto value = entry[field].as<std::string>("");
       if (value.empty())
@@ -44,11 +54,12 @@ std::set<MutantKey> read_harmless_list() try {
       return value;
     };
     text("reason");
-    keys.insert({text("file"), {text("after"), text("line"), text("becomes")}});
+    list[{text("file"), {text("after"), text("line"), text("becomes")}}] =
+        entry["only_a_gpu_rejects_it"].as<bool>(false) ? Fate::left_for_gpu : Fate::harmless;
   }
-  return keys;
+  return list;
 } catch (const YAML::Exception& error) {
-  throw std::runtime_error(fmt::format("{}: {}", kHarmlessList, error.what()));
+  throw std::runtime_error(fmt::format("{}: {}", kSurvivorList, error.what()));
 }
 
 /// A mutant as the list would have it, but for the reason.
@@ -145,28 +156,28 @@ void grade_those_left(const Station& station, std::vector<GradedMutant>& mutants
              uses_gpu ? "with the GPU" : "on the simulator alone", watch.seconds());
 }
 
-enum class Fate : std::uint8_t { rejected_on_simulator, rejected_with_gpu, harmless, unexplained };
-
-Fate fate_of(const GradedMutant& graded, const std::set<MutantKey>& harmless) {
+Fate fate_of(const GradedMutant& graded, const SurvivorList& list) {
   if (graded.is_rejected())
     return graded.result.simulated ? Fate::rejected_on_simulator : Fate::rejected_with_gpu;
   // A mutant that got no verdict has shown nothing, even if it is listed.
-  return graded.result.is_right() && harmless.contains(graded.mutant.key()) ? Fate::harmless
-                                                                            : Fate::unexplained;
+  const auto entry = list.find(graded.mutant.key());
+  if (!graded.result.is_right() || entry == list.end()) return Fate::unexplained;
+  return entry->second == Fate::harmless || graded.result.simulated ? entry->second
+                                                                    : Fate::unexplained;
 }
 
-void print_fates(const std::vector<GradedMutant>& mutants, const std::set<MutantKey>& harmless) {
-  using Row = std::array<std::size_t, 5>;  // All, and then each Fate.
+void print_fates(const std::vector<GradedMutant>& mutants, const SurvivorList& list) {
+  using Row = std::array<std::size_t, 6>;  // All, and then each Fate.
   std::array<Row, kMutatorNames.size()> rows{};
   Row all{};
   for (const GradedMutant& each : mutants) {
     for (Row* row : {&rows.at(static_cast<std::size_t>(each.mutant.mutator)), &all}) {
       ++row->front();
-      ++row->at(1 + static_cast<std::size_t>(fate_of(each, harmless)));
+      ++row->at(1 + static_cast<std::size_t>(fate_of(each, list)));
     }
   }
   print_header({"mutation", "mutants", "rejected by the simulator alone", "rejected with the GPU",
-                "listed as harmless", "unexplained"});
+                "listed as harmless", "left for a GPU", "unexplained"});
   for (std::size_t at = 0; at < rows.size(); ++at)
     fmt::print("| {} | {} |\n", kMutatorNames.at(at), fmt::join(rows.at(at), " | "));
   fmt::print("| all | {} |\n", fmt::join(all, " | "));
@@ -182,48 +193,50 @@ void print_section(const char* heading, const std::string& body) {
 }
 
 /// @return whether every survivor is listed
-bool print_survivors(const std::vector<GradedMutant>& mutants,
-                     const std::set<MutantKey>& harmless) {
-  std::string listed;
+bool print_survivors(const std::vector<GradedMutant>& mutants, const SurvivorList& list) {
+  std::map<Fate, std::string> listed;
   std::string unexplained;
   for (const GradedMutant& each : mutants) {
     const Mutant& mutant = each.mutant;
-    const Fate fate = fate_of(each, harmless);
-    if (fate == Fate::harmless) {
-      listed +=
+    const Fate fate = fate_of(each, list);
+    if (fate == Fate::harmless || fate == Fate::left_for_gpu) {
+      listed[fate] +=
           fmt::format("- {}:{}: `{}`\n", mutant.file, mutant.line_number, mutant.change.becomes);
     } else if (fate == Fate::unexplained) {
       unexplained += fmt::format("# Line {}, {}\n{}", mutant.line_number, outcome_of(each.result),
                                  as_list_entry(mutant.key()));
     }
   }
-  print_section("Survivors that are listed as harmless", listed);
+  print_section("Survivors that are listed as harmless", listed[Fate::harmless]);
+  print_section("Wrong, and listed as beyond the simulator", listed[Fate::left_for_gpu]);
   print_section("Survivors that are not explained", unexplained);
   return unexplained.empty();
 }
 
 void print_stale_entries(const Bench& bench, const std::vector<GradedMutant>& mutants,
-                         std::set<MutantKey> harmless) {
+                         SurvivorList list) {
   std::string rejected;
   for (const GradedMutant& each : mutants) {
-    if (each.is_rejected() && harmless.contains(each.mutant.key()))
+    const auto entry = list.find(each.mutant.key());
+    if (entry == list.end() || !each.is_rejected()) continue;
+    if (entry->second == Fate::harmless || each.result.simulated)
       rejected +=
           fmt::format("# {}\n{}", outcome_of(each.result), as_list_entry(each.mutant.key()));
   }
-  print_section("Listed as harmless, but rejected", rejected);
+  print_section("Stale entries, whose mutant was rejected", rejected);
 
   for (const Lesson& lesson : bench.course.lessons()) {
-    for (const Mutant& mutant : candidates_of(lesson)) harmless.erase(mutant.key());
+    for (const Mutant& mutant : candidates_of(lesson)) list.erase(mutant.key());
   }
   std::string gone;
-  for (const MutantKey& key : harmless) gone += as_list_entry(key);
-  print_section("Listed as harmless, but the code is no longer there", gone);
+  for (const auto& [key, fate] : list) gone += as_list_entry(key);
+  print_section("Stale entries, whose code is no longer there", gone);
 }
 
 }  // namespace
 
 bool print_mutants(const Bench& bench, MutantGrading grading) {
-  const std::set<MutantKey> harmless = read_harmless_list();
+  const SurvivorList list = read_survivor_list();
   const Stopwatch watch;
   std::vector<GradedMutant> mutants = choose_mutants(bench);
   if (mutants.empty()) throw std::runtime_error("No mutant of these lessons compiles.");
@@ -235,9 +248,9 @@ bool print_mutants(const Bench& bench, MutantGrading grading) {
   if (grading != MutantGrading::on_gpu) grade_those_left(bench.station, mutants, Simulate::always);
   if (grading != MutantGrading::on_simulator)
     grade_those_left(bench.station, mutants, Simulate::as_needed);
-  print_fates(mutants, harmless);
-  const bool is_explained = print_survivors(mutants, harmless);
-  print_stale_entries(bench, mutants, harmless);
+  print_fates(mutants, list);
+  const bool is_explained = print_survivors(mutants, list);
+  print_stale_entries(bench, mutants, list);
   return is_explained;
 }
 

@@ -13,7 +13,7 @@ enum class MutantGrading : std::uint8_t {
 };
 
 /// Grades mutants of the lessons' references and variants, and prints what became of them. False if
-/// one was neither rejected nor listed as harmless.
+/// one was neither rejected nor explained by surviving_mutants.yaml.
 bool print_mutants(const Bench& bench, MutantGrading grading);
 
 }  // namespace clinic

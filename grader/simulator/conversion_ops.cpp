@@ -116,6 +116,7 @@ void convert_integer(Instruction& instruction, Type to, Type from) {
 }
 
 void convert_real(Instruction& instruction, const NumberType& to, const NumberType& from) {
+  if (to.narrow == Narrow::f16) instruction.take("ftz");  // A GPU ignores it here.
   RealModifiers modifiers(instruction);
   const auto mode = instruction.take_one({"rni", "rzi", "rmi", "rpi"});
   // What is to be narrowed is not rounded on the way.

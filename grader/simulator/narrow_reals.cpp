@@ -80,7 +80,7 @@ float widened(Narrow format, std::uint64_t bits) {
     value = scale * std::bit_cast<float>(
                         static_cast<std::uint32_t>(magnitude << (23 - layout.fraction_bits)));
   } else if (!layout.has_infinity || magnitude > layout.largest() + 1) {
-    return std::bit_cast<float>(0x7fffffff);
+    value = std::bit_cast<float>(0x7fffffff);
   }
   return (bits & layout.sign()) != 0 ? -value : value;
 }

@@ -92,8 +92,9 @@ TEST(NarrowReals, PairsAreCompared) {
   expect_in_pairs("setp.gt.f16x2 p|q, A, B; selp.u32 D, 1, 0, p; @q add.u32 D, D, 65536", half_at,
                   [](float a, float b, auto) { return a > b ? 1U : 0U; });
   expect_in_pairs("max.f16x2 D, A, B", half_at, [](float a, float b, auto) {
-    return as_half(__half2float(__hmax(__float2half(a), __float2half(b))));
+    return as_half(a == 0 && b == 0 ? a + b : std::fmax(a, b));
   });
+  EXPECT_EQ(on_words("max.xorsign.abs.f16x2 D, A, B", 0xfda483c3, 0xc400c978), 0x44004978U);
   EXPECT_EQ(on_words("min.NaN.bf16x2 D, A, B", 0x7fc04000, 0x3f803f80), 0x7fff3f80U);
 }
 
@@ -132,6 +133,7 @@ TEST(NarrowReals, DoublesAndIntegersAreNarrowedOnce) {
   EXPECT_EQ(narrow("cvt.rm.bf16.s64", -(Bits{1} << 62) - 1), 0xde81U);
   EXPECT_EQ(narrow("cvt.rz.f16.s32", 100'000), 0x7bffU);
   EXPECT_EQ(narrow("cvt.rn.f16.s32", 100'000), 0x7c00U);
+  EXPECT_EQ(narrow("cvt.rp.ftz.f16.f32", 0x312620), 1U);
   EXPECT_EQ(on_words("cvt.rmi.s32.f16 D, A", 0xc100), static_cast<uint32_t>(-3));
   EXPECT_EQ(on_words("cvt.rni.s32.bf16 D, A", 0x7fff), 0U);
 }

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <functional>
-#include <limits>
 #include <string>
 
 #include "simulator/integers.h"
@@ -125,14 +124,18 @@ Register scalar_source(Instruction& instruction, std::size_t index, bool is_sign
   return extracted(instruction, source.word, source.width, source.only_part(), is_signed);
 }
 
-/// As in `vadd.s32.u32.s32.sat.max d, a.b0, b.h1, c`.
+/// As in `vadd.s32.u32.s32.sat.max d, a.b0, b.h1, c`. The forms that are refused are those in which
+/// an H200 does not do what PTX's manual says. No intrinsic uses them.
 void decode_scalar_video(Instruction& instruction) {
   const Signs signs(instruction);
   const Selection result = selection_at(instruction, 0);
+  if (instruction.has("sat") && (!signs.result || !result.parts.empty())) instruction.refuse();
+  if (instruction.opcode() == "vset" && (instruction.has("min") || instruction.has("max")))
+    instruction.refuse();
   Register value = instruction.compute(
       operation_on_parts(instruction, instruction.opcode().substr(1)),
       {scalar_source(instruction, 1, signs.a), scalar_source(instruction, 2, signs.b)});
-  if (instruction.take("sat")) value = saturated(instruction, value, result.width, signs.result);
+  if (instruction.take("sat")) value = saturated(instruction, value, 32, true);
   for (const std::string_view second : {"add", "min", "max"}) {
     if (!instruction.take(second)) continue;
     value = instruction.compute(operation_on_parts(instruction, second),
@@ -150,14 +153,13 @@ void decode_video_multiply_add(Instruction& instruction) {
       on_parts(std::plus()), {scalar_source(instruction, 3, is_signed),
                               instruction.constant(bits_of(instruction.take("po")))});
   const auto scale = instruction.take_one({"shr7", "shr15"});
-  const auto multiply_add = [](Wide a, Wide b, Wide c, Bits by) {
-    const Wide exact = ((a * b) + c) >> by;
-    // What does not fit in 64 bits keeps its low word, and stays too large for a word.
-    if (exact <= std::numeric_limits<Extended>::max()) return bits_of(exact);
-    return (Bits{1} << 32) | static_cast<Word>(exact);
+  // An unsigned product is right in its low word only.
+  if (!is_signed && (scale || instruction.has("sat"))) instruction.refuse();
+  const auto multiply_add = [](Bits a, Bits b, Bits c, Bits by) {
+    return static_cast<Extended>((a * b) + c) >> by;
   };
   Register value = instruction.compute(
-      lanewise<Extended, Extended, Extended, Bits>(multiply_add),
+      lanewise<Bits, Bits, Bits, Bits>(multiply_add),
       {scalar_source(instruction, 1, signs.a), scalar_source(instruction, 2, signs.b), addend,
        instruction.constant(scale ? 7 + (8 * *scale) : 0)});
   if (instruction.take("sat")) value = saturated(instruction, value, 32, is_signed);

@@ -56,11 +56,12 @@ TEST(VideoInstructions, SelectAndMergeParts) {
   EXPECT_EQ(on_sample("vadd4.u32.u32.u32 D.b20, A.b0123, B.b4444, C"), 0xaa12cc14U);
   EXPECT_EQ(on_sample("vmax2.u32.u32.u32.add D.h1, A.h01, B.h00, C"), 0xaabbccddU + 0x0201);
   EXPECT_EQ(on_sample("vsub.s32.u32.s32 D.b1, A.b2, B.b3, C"), 0xaabb13ddU);
-  EXPECT_EQ(on_sample("vsub.u32.u32.u32.sat D, A, B"), 0U);
+  EXPECT_EQ(on_sample("vsub.s32.u32.u32.sat D, A, B"), 0x80000000U);
   EXPECT_EQ(on_sample("vabsdiff.s32.s32.s32.max D, A.b0, B.b3, C"), 17U);
   EXPECT_EQ(on_sample("vshl.u32.u32.u32.wrap.add D, B.b0, A.b1, C"), 0xaabbccddU + 0x40);
   EXPECT_EQ(on_sample("vmad.u32.u32.u32.po D, A.b2, B.b0, C"), 0xaabbccddU + 49);
-  EXPECT_EQ(on_sample("vmad.u32.u32.u32.sat D, B, B, C"), ~0U);
+  EXPECT_EQ(on_sample("vmad.s32.s32.s32.sat D, B, B, C"), 0x7fffffffU);
+  EXPECT_THROW(on_sample("vadd.u32.u32.u32.sat D, A, B"), DeviceError);
 }
 
 }  // namespace

@@ -1,0 +1,338 @@
+# Mutants that `grader-benchmark mutants` may find right. The reasons are model-labelled.
+#
+# Each is harmless: it is right for every input that its lesson.h allows. The exceptions are marked
+# `only_a_gpu_rejects_it`. Those are wrong, and may survive only with --cpu.
+#
+# `line` becomes `becomes`, and `after` is the line of code before it. The command prints these
+# fields for each survivor that is not listed here.
+
+- file: 01-fill-the-gpu/fill_the_gpu.cu
+  after: 'const std::size_t first = 4 * (std::size_t{blockIdx.x} * kThreads + threadIdx.x);'
+  line: 'if (first + 4 <= n) {'
+  becomes: 'if (first + 4 < n) {'
+  reason: The last four samples go through the loop for the tail, which gives the same values.
+
+- file: 02-coalescing/coalescing.cu
+  after: 'const std::size_t first = 4 * (std::size_t{blockIdx.x} * kThreads + threadIdx.x);'
+  line: 'if (first + 4 <= args.n) {'
+  becomes: 'if (first + 4 < args.n) {'
+  reason: The last four samples go through the loop for the tail, which gives the same values.
+
+- file: 02-coalescing/variants/four_per_thread.cu
+  after: 'const std::size_t thread = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  line: 'for (int step = 0; step < kSamplesPerThread; ++step) {'
+  becomes: 'for (int step = 0; step <= kSamplesPerThread; ++step) {'
+  reason: The extra step is bounds-checked, and stores what the next thread stores there.
+
+- file: 02-coalescing/variants/read_only_cache.cu
+  after: '__global__ void detect_power(Args args) {'
+  line: 'const std::size_t thread = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  becomes: 'const unsigned short thread = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 03-wide-loads/wide_loads.cu
+  after: '__global__ void average_echoes(Args args) {'
+  line: 'const std::size_t bin = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  becomes: 'const unsigned short bin = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 04-shared-tiles/shared_tiles.cu
+  after: '__global__ void turn_corner(Args args) {'
+  line: '__shared__ float tile[kTile][kTile + 1];'
+  becomes: '__shared__ float tile[kTile][kTile + 1 - 1];'
+  reason: Only padding is lost, which changes the speed.
+
+- file: 04-shared-tiles/variants/plain.cu
+  after: 'for (int row = threadIdx.y; row < kTile; row += kRowsAtOnce) {'
+  line: 'const unsigned bin = blockIdx.x * kTile + row;'
+  becomes: 'const unsigned short bin = blockIdx.x * kTile + row;'
+  reason: The contract keeps this index below 65536.
+
+- file: 04-shared-tiles/variants/tile_in_name_only.cu
+  after: 'const unsigned pulse = blockIdx.y * kTile + row;'
+  line: 'const unsigned bin = blockIdx.x * kTile + threadIdx.x;'
+  becomes: 'const unsigned short bin = blockIdx.x * kTile + threadIdx.x;'
+  reason: The contract keeps this index below 65536.
+
+- file: 04-shared-tiles/variants/tile_in_name_only.cu
+  after: '}'
+  line: '__syncthreads();'
+  becomes: ';'
+  reason: Each thread reads only what it stored itself.
+
+- file: 04-shared-tiles/variants/two_rows_a_warp.cu
+  after: 'for (int row = threadIdx.y; row < kTile; row += kRowsAtOnce) {'
+  line: 'const unsigned pulse = blockIdx.y * kTile + row;'
+  becomes: 'const unsigned short pulse = blockIdx.y * kTile + row;'
+  reason: The contract keeps this index below 65536.
+
+- file: 05-bank-conflicts/variants/half_a_row_of_padding.cu
+  after: '__global__ void deinterleave(Args args) {'
+  line: '__shared__ float tile[kFrames][kChannels + 16];'
+  becomes: '__shared__ float tile[kFrames][kChannels + 16 - 1];'
+  reason: Only padding is lost, which changes the speed.
+
+- file: 05-bank-conflicts/variants/plain.cu
+  after: '__global__ void deinterleave(Args args) {'
+  line: '__shared__ float tile[kFrames][kChannels + 1];'
+  becomes: '__shared__ float tile[kFrames][kChannels + 1 - 1];'
+  reason: Only padding is lost, which changes the speed.
+
+- file: 05-bank-conflicts/variants/turned_tile.cu
+  after: '__shared__ float tile[kChannels][kFrames];'
+  line: 'const std::size_t first = std::size_t{blockIdx.x} * kFrames;'
+  becomes: 'const unsigned short first = std::size_t{blockIdx.x} * kFrames;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 07-texture-myth/variants/fewer_fetches.cu
+  after: '} else {'
+  line: 'for (int j = 0; j < 3; ++j) {'
+  becomes: 'for (int j = 0; j <= 3; ++j) {'
+  reason: The fourth store is bounds-checked, and is never in bounds here.
+
+- file: 09-local-arrays/local_arrays.cu
+  after: 'float depth = 0;'
+  line: 'for (int l = 0; l < kMaxLayers; ++l) {'
+  becomes: 'for (int l = 0; l <= kMaxLayers; ++l) {'
+  reason: The test of `layers` inside the loop skips the extra turn.
+
+- file: 09-local-arrays/variants/one_layer_in_a_register.cu
+  after: '__global__ void segregate(Args args) {'
+  line: 'const std::size_t column = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  becomes: 'const unsigned short column = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 09-local-arrays/variants/plain.cu
+  after: 'for (int sweep = 0; sweep < kSweeps; ++sweep) {'
+  line: 'for (int l = 0; l + 1 < kMaxLayers; ++l) {'
+  becomes: 'for (int l = 0; l + 1 <= kMaxLayers; ++l) {'
+  reason: The test of `layers` inside the loop skips the extra turn.
+
+- file: 10-device-malloc/device_malloc.cu
+  after: '__global__ void step_pressures(Args args) {'
+  line: 'const std::size_t column = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  becomes: 'const unsigned short column = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 11-fma/variants/more_chains.cu
+  after: '__global__ void detect_tones(const Args args) {'
+  line: 'const std::size_t burst = std::size_t{blockIdx.x} * kThreads + threadIdx.x;'
+  becomes: 'const unsigned short burst = std::size_t{blockIdx.x} * kThreads + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 11-fma/variants/plain.cu
+  after: '__global__ void detect_tones(const Args args) {'
+  line: 'const std::size_t burst = std::size_t{blockIdx.x} * kThreads + threadIdx.x;'
+  becomes: 'const unsigned short burst = std::size_t{blockIdx.x} * kThreads + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 12-ilp/ilp.cu
+  after: 'for (int c = 0; c < kChains; ++c) {'
+  line: 'const std::size_t i = first + c * threads;'
+  becomes: 'const unsigned short i = first + c * threads;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 12-ilp/variants/plain.cu
+  after: 'const std::size_t threads = std::size_t{gridDim.x} * kThreads;'
+  line: 'for (std::size_t first = blockIdx.x * kThreads + threadIdx.x; first < args.n;'
+  becomes: 'for (std::size_t first = blockIdx.x * kThreads + threadIdx.x; first <= args.n;'
+  reason: Each load and store in the extra turn has its own bounds check.
+
+- file: 13-loads-in-flight/loads_in_flight.cu
+  after: 'auto* out = reinterpret_cast<float4*>(args.calibrated);'
+  line: 'const std::size_t quads = args.n / 4;'
+  becomes: 'const unsigned short quads = args.n / 4;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 13-loads-in-flight/loads_in_flight.cu
+  after: '}'
+  line: 'const std::size_t spare = 4 * quads + blockIdx.x * kThreads + threadIdx.x;'
+  becomes: 'const unsigned short spare = 4 * quads + blockIdx.x * kThreads + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 13-loads-in-flight/variants/plain.cu
+  after: 'for (int k = 0; k < kInFlight; ++k) {'
+  line: 'const std::size_t i = first + k * threads;'
+  becomes: 'const unsigned short i = first + k * threads;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 15-integer-math/integer_math.cu
+  after: '__global__ void generate(const Args args, int scale) {'
+  line: 'for (int k = 0; k < kSamplesPerThread; ++k) {'
+  becomes: 'for (int k = 0; k <= kSamplesPerThread; ++k) {'
+  reason: The extra step is bounds-checked, and stores what the next block stores there.
+
+- file: 15-integer-math/variants/one_period.cu
+  after: 'const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  line: 'if (i >= span) return;'
+  becomes: 'if (false) return;'
+  reason: A thread past the span stores nothing, or what the thread one period earlier stores there.
+
+- file: 15-integer-math/variants/one_period.cu
+  after: 'const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  line: 'if (i >= span) return;'
+  becomes: 'if (i > span) return;'
+  reason: A thread past the span stores nothing, or what the thread one period earlier stores there.
+
+- file: 17-double-literals/double_literals.cu
+  after: '__global__ void shape_pulses(Args args) {'
+  line: 'const std::size_t trace = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  becomes: 'const unsigned short trace = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 18-special-functions/special_functions.cu
+  after: '__global__ void __launch_bounds__(kThreads, 4) synthesise(const Args args) {'
+  line: 'const std::size_t first = 4 * (std::size_t{blockIdx.x} * blockDim.x + threadIdx.x);'
+  becomes: 'const unsigned short first = 4 * (std::size_t{blockIdx.x} * blockDim.x + threadIdx.x);'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 18-special-functions/special_functions.cu
+  after: 'const std::size_t first = 4 * (std::size_t{blockIdx.x} * blockDim.x + threadIdx.x);'
+  line: 'if (first + 4 <= args.n) {'
+  becomes: 'if (first + 4 < args.n) {'
+  reason: The last four samples go through the loop for the tail, which gives the same values.
+
+- file: 18-special-functions/variants/sinpif.cu
+  after: '__global__ void synthesise(const Args args) {'
+  line: 'const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  becomes: 'const unsigned short i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 18-special-functions/variants/upper_half_fast.cu
+  after: 'size *= brightness;'
+  line: 'const float sine = h <= kHarmonics / 2 ? sinf(h * phase) : __sinf(h * phase);'
+  becomes: 'const float sine = h < kHarmonics / 2 ? sinf(h * phase) : __sinf(h * phase);'
+  reason: Either sine is within the tolerance, for every harmonic.
+
+- file: 18-special-functions/variants/upper_half_fast.cu
+  after: 'size *= brightness;'
+  line: 'const float sine = h <= kHarmonics / 2 ? sinf(h * phase) : __sinf(h * phase);'
+  becomes: 'const float sine = true ? sinf(h * phase) : __sinf(h * phase);'
+  reason: Either sine is within the tolerance, for every harmonic.
+
+- file: 19-divergence/divergence.cu
+  after: '__global__ void react(Args args) {'
+  line: 'const std::size_t cell = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  becomes: 'const unsigned short cell = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 19-divergence/variants/branchless.cu
+  after: '__global__ void react(Args args) {'
+  line: 'const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  becomes: 'const unsigned short i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 19-divergence/variants/plain.cu
+  after: 'const int warp = threadIdx.x / 32;'
+  line: 'const std::size_t i = std::size_t{blockIdx.x} * kThreads + lane * kSpecies + warp;'
+  becomes: 'const unsigned short i = std::size_t{blockIdx.x} * kThreads + lane * kSpecies + warp;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 19-divergence/variants/two_laws_a_warp.cu
+  after: 'const int species = warp % 2 * 2 + lane % 2;'
+  line: 'const std::size_t i = std::size_t{blockIdx.x} * kThreads + cell * kSpecies + species;'
+  becomes: 'const unsigned short i = std::size_t{blockIdx.x} * kThreads + cell * kSpecies + species;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 20-mio-throttle/mio_throttle.cu
+  after: '__device__ void load_tile(float* tile, const float* samples, std::size_t available) {'
+  line: 'if (available < kTileLength) {'
+  becomes: 'if (true) {'
+  reason: The path with bounds checks is right for a whole tile too.
+
+- file: 21-reduction/reduction.cu
+  after: 'long long sum = 0;'
+  line: 'if (count < kSamplesPerBlock) {'
+  becomes: 'if (count <= kSamplesPerBlock) {'
+  reason: The loop for the tail is right for a whole block too.
+
+- file: 22-mutex/variants/fewer_blocks.cu
+  after: '}'
+  line: '__threadfence();'
+  becomes: ';'
+  reason: The loads that follow are volatile, and start only once the lock is taken. CUDA's guide reads in this way with no fence.
+
+- file: 22-mutex/variants/look_before_locking.cu
+  after: '}'
+  line: '__threadfence();'
+  becomes: ';'
+  reason: The loads that follow are volatile, and start only once the lock is taken. CUDA's guide reads in this way with no fence.
+
+- file: 22-mutex/variants/nanosleep.cu
+  after: '__nanosleep(pause);'
+  line: '__threadfence();'
+  becomes: ';'
+  reason: The loads that follow are volatile, and start only once the lock is taken. CUDA's guide reads in this way with no fence.
+
+- file: 22-mutex/variants/plain.cu
+  after: 'Match match{UINT_MAX, UINT_MAX};'
+  line: 'for (int step = 0; step < kCandidatesPerBlock; step += kThreads) {'
+  becomes: 'for (int step = 0; step <= kCandidatesPerBlock; step += kThreads) {'
+  reason: The extra candidates are bounds-checked, and seeing one twice does not change the best.
+
+- file: 22-mutex/variants/plain.cu
+  after: 'for (int step = 0; step < kCandidatesPerBlock; step += kThreads) {'
+  line: 'const unsigned i = blockIdx.x * kCandidatesPerBlock + step + threadIdx.x;'
+  becomes: 'const unsigned short i = blockIdx.x * kCandidatesPerBlock + step + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 22-mutex/variants/plain_spin.cu
+  after: 'for (int half = kThreads / 2; half > 0; half /= 2) {'
+  line: 'if (threadIdx.x >= half && threadIdx.x < 2 * half) matches[threadIdx.x] = match;'
+  becomes: 'if (threadIdx.x >= half && true) matches[threadIdx.x] = match;'
+  reason: A thread that is done stores the value that its place already holds.
+
+- file: 22-mutex/variants/plain_spin.cu
+  after: 'while (atomicCAS(&lock, 0, 1) != 0) continue;'
+  line: '__threadfence();'
+  becomes: ';'
+  reason: The loads that follow are volatile, and start only once the lock is taken. CUDA's guide reads in this way with no fence.
+
+- file: 23-gps-correlator/gps_correlator.cu
+  after: 'const unsigned lane = threadIdx.x % kWarp;'
+  line: 'const unsigned index = blockIdx.x * kChannels + threadIdx.x / kWarp;'
+  becomes: 'const unsigned short index = blockIdx.x * kChannels + threadIdx.x / kWarp;'
+  reason: The contract keeps this index below 65536.
+
+- file: 24-phase-flash/phase_flash.cu
+  after: '__global__ void flash_cells(const Args args) {'
+  line: 'const std::size_t cell = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  becomes: 'const unsigned short cell = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  reason: The contract keeps this index below 65536.
+
+- file: 24-phase-flash/phase_flash.cu
+  after: 'c0 = big_b * (big_b * (big_b + 1) - big_a);'
+  line: 'double z = phase.z > 0 ? phase.z : sign > 0 ? big_b : 1 + big_b;'
+  becomes: 'double z = phase.z > 0 ? phase.z : false ? big_b : 1 + big_b;'
+  reason: Above 60 bar an oil's cubic has one root above B, which either first guess finds.
+
+- file: 24-phase-flash/variants/bigger_blocks.cu
+  after: '__device__ double balance(Work& work, double vapour) {'
+  line: 'for (int iteration = 0; iteration < kMostIterations; ++iteration) {'
+  becomes: 'for (int iteration = 0; iteration <= kMostIterations; ++iteration) {'
+  reason: It only allows one more iteration towards the same root.
+
+- file: 24-phase-flash/variants/bigger_blocks.cu
+  after: 'bool settled = false;'
+  line: 'for (int iteration = 0; iteration < kMostIterations && !settled; ++iteration) {'
+  becomes: 'for (int iteration = 0; iteration <= kMostIterations && !settled; ++iteration) {'
+  reason: It only allows one more iteration towards the same root.
