@@ -154,6 +154,13 @@
   reason: It is wrong only in cases that are too large to simulate.
 
 - file: 13-loads-in-flight/loads_in_flight.cu
+  after: 'first += gridDim.x * kQuadsPerTurn) {'
+  line: 'float4 raw[kInFlight];'
+  becomes: 'float4 raw[kInFlight - 1];'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 13-loads-in-flight/loads_in_flight.cu
   after: '}'
   line: 'const std::size_t spare = 4 * quads + blockIdx.x * kThreads + threadIdx.x;'
   becomes: 'const unsigned short spare = 4 * quads + blockIdx.x * kThreads + threadIdx.x;'
@@ -186,6 +193,13 @@
   reason: A thread past the span stores nothing, or what the thread one period earlier stores there.
 
 - file: 17-double-literals/double_literals.cu
+  after: '__global__ void shape_pulses(Args args) {'
+  line: 'const std::size_t trace = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  becomes: 'const unsigned short trace = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 17-double-literals/variants/all_double.cu
   after: '__global__ void shape_pulses(Args args) {'
   line: 'const std::size_t trace = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
   becomes: 'const unsigned short trace = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
