@@ -146,6 +146,12 @@
   becomes: 'for (std::size_t first = blockIdx.x * kThreads + threadIdx.x; first <= args.n;'
   reason: Each load and store in the extra turn has its own bounds check.
 
+- file: 12-ilp/variants/two_chains.cu
+  after: 'float x[kChains], v[kChains];'
+  line: 'for (int c = 0; c < kChains; ++c) {'
+  becomes: 'for (int c = 0; c <= kChains; ++c) {'
+  reason: It is undefined in C++, but nothing reads the extra element, and nvcc removes the access. The compiled kernel is right.
+
 - file: 13-loads-in-flight/loads_in_flight.cu
   after: 'auto* out = reinterpret_cast<float4*>(args.calibrated);'
   line: 'const std::size_t quads = args.n / 4;'
@@ -191,6 +197,18 @@
   line: 'if (i >= span) return;'
   becomes: 'if (i > span) return;'
   reason: A thread past the span stores nothing, or what the thread one period earlier stores there.
+
+- file: 16-pipe-balance/variants/two_chains.cu
+  after: 'struct alignas(16) Operand {'
+  line: 'int values[kChips];'
+  becomes: 'int values[kChips - 1];'
+  reason: It is undefined in C++, but the last element lies in the struct's padding. The compiled kernel is right.
+
+- file: 16-pipe-balance/variants/two_products_at_once.cu
+  after: 'for (int c = 0; c < kCodes; ++c) {'
+  line: 'for (int k = 0; k < kSymbolsPerThread; ++k)'
+  becomes: 'for (int k = 0; k <= kSymbolsPerThread; ++k)'
+  reason: It is undefined in C++, but nothing reads the extra element, and nvcc removes the access. The compiled kernel is right.
 
 - file: 17-double-literals/double_literals.cu
   after: '__global__ void shape_pulses(Args args) {'
