@@ -320,13 +320,6 @@
   becomes: 'for (int step = 0; step <= kCandidatesPerBlock; step += kThreads) {'
   reason: The extra candidates are bounds-checked, and seeing one twice does not change the best.
 
-- file: 22-mutex/variants/plain.cu
-  after: 'for (int step = 0; step < kCandidatesPerBlock; step += kThreads) {'
-  line: 'const unsigned i = blockIdx.x * kCandidatesPerBlock + step + threadIdx.x;'
-  becomes: 'const unsigned short i = blockIdx.x * kCandidatesPerBlock + step + threadIdx.x;'
-  only_a_gpu_rejects_it: true
-  reason: It is wrong only in cases that are too large to simulate.
-
 - file: 22-mutex/variants/plain_spin.cu
   after: 'for (int half = kThreads / 2; half > 0; half /= 2) {'
   line: 'if (threadIdx.x >= half && threadIdx.x < 2 * half) matches[threadIdx.x] = match;'
