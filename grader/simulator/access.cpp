@@ -159,6 +159,7 @@ Undefined Request::undefined_at(unsigned lane, std::size_t offset, std::size_t b
   for (std::size_t each = 0; each < kAlternatives; ++each) {
     if (!has_lane(moved_[each], lane) || op_->manner.use == Use::write) continue;
     const auto [region, at] = alternative_place(lane, each);
+    if (region == nullptr) continue;
     value.flips[each] = bits_at(region->values(at + offset, bytes), bytes) ^
                         bits_at(this->bytes(lane) + offset, bytes);
     value.blame((*address_flips_)[lane]);

@@ -45,6 +45,20 @@ std::optional<std::uint32_t> meeting_point(Grid& grid, std::uint32_t branch, boo
   return entry->second;
 }
 
+/// The same operation, which reads an alternative's values and leaves the kernel's registers alone.
+Op on_spare_registers(Warp& warp, Op op, Mask lanes, std::size_t alternative) {
+  Register spare = warp.block->grid->kernel->registers;
+  for (Register& input : op.in) {
+    if ((warp.alternatives.undefined_lanes(input) & lanes) == 0) continue;
+    for_lanes(lanes, [&](unsigned lane) {
+      warp[spare][lane] = warp[input][lane] ^ warp.alternatives.of(input, lane).flips[alternative];
+    });
+    input = spare++;
+  }
+  for (Register& result : op.out) result = result != 0 ? spare++ : 0;
+  return op;
+}
+
 }  // namespace
 
 void Alternatives::start(Register registers) {
@@ -143,16 +157,7 @@ void Alternatives::run_again(Warp& warp, const Op& op, Mask lanes, Mask undefine
 
   std::array<std::array<Lanes, std::tuple_size_v<decltype(op.out)>>, kAlternatives> results;
   for (std::size_t each = 0; each < kAlternatives && repeated != 0; ++each) {
-    Op again = op;
-    Register spare = warp.block->grid->kernel->registers;
-    for (Register& input : again.in) {
-      if ((lanes_[input] & repeated) == 0) continue;
-      for_lanes(repeated, [&](unsigned lane) {
-        warp[spare][lane] = warp[input][lane] ^ of(input, lane).flips[each];
-      });
-      input = spare++;
-    }
-    for (Register& result : again.out) result = result != 0 ? spare++ : 0;
+    const Op again = on_spare_registers(warp, op, repeated, each);
     again.handler(warp, again, repeated);
     for (std::size_t part = 0; part < op.out.size() && op.out[part] != 0; ++part)
       results[each][part] = warp[again.out[part]];

@@ -180,7 +180,7 @@ Block::Turn Block::run() {
         warp.is_cut_short = true;
       }
     }
-    can_go_on = open_barriers_for_ended_warps(false) || can_go_on;
+    can_go_on |= open_barriers_for_ended_warps(false);
     if (has_yielded) return Turn::may_be_waiting;
     if (can_go_on) continue;
     if (std::ranges::any_of(warps_, &Warp::is_cut_short)) return Turn::cut_short;

@@ -82,7 +82,7 @@ class Hazards : public testing::TestWithParam<std::pair<std::string, int>> {};
 
 TEST_P(Hazards, AreFoundInWrongKernelsAndInNoOthers) {
   const auto& [file, architecture] = GetParam();
-  Station station = Station::inspect(Installation::of_this_program(), Course("."));
+  const Station station = Station::inspect(Installation::of_this_program(), Course("."));
   const Compiler compiler(station.toolkit, station.facts, station.sandbox,
                           station.installation.prefix / "test-cache/kernel-clinic", architecture);
   const std::string text = read_file(kHazardsFolder + file + ".cu");

@@ -117,7 +117,7 @@ class Scheduler {
     const std::uint64_t spent = outcome().effort;
     const std::uint64_t allowed = *grid_->patience.sample_effort;
     return !any_cut_short_ && spent < allowed &&
-           spent / started_ <= allowed / grid_->shape.blocks();
+           spent / std::max<std::size_t>(started_, 1) <= allowed / grid_->shape.blocks();
   }
 
   std::size_t next_block() {
@@ -178,8 +178,10 @@ Launched launch(const Kernel& kernel, const Shape& shape, const void* const* arg
                 Memory& memory, const Patience& patience, Counts* counts) {
   memory.streams.begin(shape.stream);
   for (const auto& [address, bytes] : kernel.parameters) {
-    std::memcpy(memory.find(address, bytes), *arguments++, bytes);
-    memory.place_of(address, bytes).region->fill({.bytes = bytes});
+    Region* region = memory.place_of(address, bytes).region;
+    if (region == nullptr) throw unsupported("a kernel whose parameters were freed");
+    std::memcpy(region->values(0, bytes), *arguments++, bytes);
+    region->fill({.bytes = bytes});
   }
   std::optional<Counter> counter;
   if (counts != nullptr) counter.emplace(kernel);

@@ -137,7 +137,7 @@ Bits channel_at(const Texture& texture, const std::byte* place) {
 
 void note_fetch(Warp& warp, const Op& op, unsigned lane, Address address, unsigned bytes) {
   const Ordering& ordering = warp.block->ordering;
-  const auto [region, offset] = warp.block->grid->memory->place_of(address, bytes);
+  const auto [region, offset] = checked_place(warp, op, lane, address, bytes, bytes, Use::read);
   const Access access = ordering.access(warp.thread(lane), Access::Kind::read, op.line);
   if (const auto race = region->read(ordering, access, offset, bytes))
     report_race(warp, op, lane, *race, address);

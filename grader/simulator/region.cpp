@@ -32,6 +32,26 @@ std::uint64_t bits_in(std::span<const std::byte> bytes) {
   return number;
 }
 
+/// Returns the earlier access that it races with.
+std::optional<Access> note_write(Cell& cell, const Ordering& ordering, Access access, Change change,
+                                 bool observes) {
+  const Access* found = nullptr;
+  if (!access.is_strong()) {
+    found = check_write(cell, ordering, access, change);
+  } else if (change != Change::none) {
+    found = note_shared_use(cell, ordering, access, observes);
+  }
+  const std::optional<Access> earlier = found != nullptr ? std::optional(*found) : std::nullopt;
+  if (!access.is_strong()) cell.write = access;
+  return earlier;
+}
+
+/// Of one launch.
+bool is_between_plain_stores(const Race& race) {
+  return race.earlier.kind == Access::Kind::write && race.later.kind == Access::Kind::write &&
+         race.distance != Distance::stream;
+}
+
 }  // namespace
 
 Region::Region(std::size_t bytes, Source source, CellCount* count)
@@ -167,27 +187,17 @@ std::optional<Race> Region::write(const Ordering& ordering, const Access& access
     if (has_cells) {
       Cell& cell = own.cells[at % Page::kBytes / grain];
       const Change change = is_known ? change_of(own, at, piece) : Change::unknown;
-      Access noted = access;
-      const Access* earlier = nullptr;
-      if (!access.is_strong()) {
-        earlier = check_write(cell, ordering, noted, change);
-      } else if (change != Change::none) {
-        earlier = note_shared_use(cell, ordering, access, observes);
-      }
-      if (earlier != nullptr) {
+      if (const auto earlier = note_write(cell, ordering, access, change, observes)) {
         const Race race{*earlier, access, at, ordering.separation(*earlier, access.thread)};
-        if (earlier->kind != Access::Kind::write || access.kind != Access::Kind::write ||
-            race.distance == Distance::stream)
-          return race;
+        if (!is_between_plain_stores(race)) return race;
         if (differ_by_rounding(bits_in({data_ + at, grain}), bits_in(piece))) {
-          noted.repeated = race.distance;
+          cell.write.repeated = race.distance;
         } else if (is_lessons) {
           return race;
         } else if (!is_pinned) {
           contested = contest(own, at, piece, race);
         }
       }
-      if (!access.is_strong()) cell.write = noted;
     }
     if (contested || own.may_be_undefined(at, grain)) own.set_undefined(at, grain, contested);
     own.writers[Page::word_at(at)] = access.line;

@@ -44,11 +44,12 @@ void register_symbol(void** module, const void* stand_in, const char* name, std:
 
 cudaError_t launch_with(const void* function, const Configuration& configuration, void** arguments,
                         bool is_cooperative) {
-  const auto& [grid, block, shared_bytes, stream] = configuration;
+  const dim3 grid = configuration.grid;
+  const dim3 block = configuration.block;
   const clinic::simulator::Shape shape{{grid.x, grid.y, grid.z},
                                        {block.x, block.y, block.z},
-                                       shared_bytes,
-                                       clinic::simulator::handle_of(stream),
+                                       configuration.shared_bytes,
+                                       clinic::simulator::handle_of(configuration.stream),
                                        is_cooperative};
   return Host::serve([&](Host& host) { return host.launch(function, shape, arguments); });
 }

@@ -78,8 +78,9 @@ cudaError_t cudaMallocAsync(void** memory, std::size_t bytes, cudaStream_t strea
   return Host::serve([&](Host& host) {
     const Address address = host.memory.allocate(bytes, Source::allocation);
     *memory = pointer(address);
-    if (address == 0) return cudaErrorMemoryAllocation;
-    host.transfer(handle_of(stream)).allocate(*host.memory.place_of(address, 0).region);
+    clinic::simulator::Region* region = host.memory.place_of(address, 0).region;
+    if (region == nullptr) return cudaErrorMemoryAllocation;
+    host.transfer(handle_of(stream)).allocate(*region);
     return cudaSuccess;
   });
 }

@@ -41,9 +41,8 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, i
 cudaError_t cudaStreamDestroy(cudaStream_t) { return cudaSuccess; }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
-  for (int* priority : {least, greatest}) {
-    if (priority != nullptr) *priority = 0;
-  }
+  if (least != nullptr) *least = 0;
+  if (greatest != nullptr) *greatest = 0;
   return cudaSuccess;
 }
 
