@@ -117,15 +117,14 @@ TEST(FullDisk, IsNoVerdictWhetherOrNotTheKernelIsCompiled) {
                               "--tmpfs", disk, "--"});
     return Json::parse(run(command).output).at("results").at(0);
   };
-  constexpr std::size_t kRoom = std::size_t{256} << 10;
 
   const std::string kernel = host_kernel("scale(args, args.n);");
   write_file(workspace.root() / "lessons/01-scale/scale.cu", kernel + "// " + disk.string());
-  EXPECT_EQ(grade_with_room(kRoom).status, Status::grader_error);
+  EXPECT_EQ(grade_with_room(std::size_t{256} << 10).status, Status::grader_error);
 
   ASSERT_EQ(workspace.check("1", kernel).result()["status"], "passed");
   workspace.use_mock_sanitizer("disk_filling");
-  const Result result = grade_with_room(kRoom);
+  const Result result = grade_with_room(std::size_t{32} << 20);  // Enough until the tool fills it.
   EXPECT_EQ(result.status, Status::grader_error);
   EXPECT_THAT(result.message, HasSubstr("No space left on device"));
 }
