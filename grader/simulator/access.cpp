@@ -201,6 +201,28 @@ void Request::keep_where_absent(unsigned lane, const std::byte* values,
   }
 }
 
+void Request::watch_lock(unsigned lane, const std::byte* values) const {
+  const Address address = addresses_[lane];
+  const Manner& manner = op_->manner;
+  if (window_of(address) == kSharedWindow || warp_->block->grid->shape.blocks() == 1 ||
+      std::memcmp(bytes(lane), values, op_->bytes) == 0)
+    return;
+  LockWatch& lock = warp_->block->ordering.lock;
+  const std::size_t width = std::min<std::size_t>(op_->bytes, sizeof(std::uint64_t));
+  if (lock.is_opened_by(address, bits_at(values, width))) {
+    if (const auto line = lock.open()) {
+      warp_->fail(*op_, lane, Cause::race,
+                  fmt::format("the next holder of a lock may miss the store on line {}, since no "
+                              "__threadfence() follows it before the lock is opened",
+                              *line));
+    }
+  } else if (manner.locks && manner.observes) {
+    lock.note_exchange(warp_->index, address, bits_at(bytes(lane), width));
+  } else if (manner.use == Use::write) {
+    lock.note_volatile_store(warp_->index, op_->line);
+  }
+}
+
 void Request::write(unsigned lane, const void* values, std::span<Undefined> undefined) const {
   const std::span fresh(static_cast<const std::byte*>(values), op_->bytes);
   const auto [region, offset] = places_[lane];
@@ -219,6 +241,7 @@ void Request::write(unsigned lane, const void* values, std::span<Undefined> unde
         op_->line);
     access.goes_with_peeks = manner.chooses || has_lane(warp_->has_locked, lane);
     if (manner.locks && manner.observes) warp_->has_locked |= Mask{1} << lane;
+    if (manner.is_strong) watch_lock(lane, fresh.data());
     const bool is_known = std::ranges::none_of(undefined, &Undefined::is_skipped);
     if (!is_known && region->is_pinned) throw SampleEnds();
     if (const auto race = region->write(ordering, access, offset, fresh, is_known, manner.observes))

@@ -42,6 +42,7 @@ class Request {
   void synchronise(Mask lanes) const;
 
  private:
+  void watch_lock(unsigned lane, const std::byte* values) const;
   void check_undefined_address(unsigned lane);
   [[nodiscard]] Place alternative_place(unsigned lane, std::size_t alternative) const;
   void keep_where_absent(unsigned lane, const std::byte* values,

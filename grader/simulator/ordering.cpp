@@ -14,6 +14,7 @@ void Ordering::start_block(std::uint32_t block) {
   block_ = block;
   barrier_ = streams_->tick();
   last_look_ = 0;
+  lock = {};
   for (WarpState& warp : warps_) warp.known.clear();
   known_.clear();
   fenced_for_block_.clear();
@@ -53,6 +54,7 @@ void Ordering::release_into(Clock& clock, unsigned warp) {
 }
 
 void Ordering::fence(unsigned warp, bool is_for_block_only) {
+  lock.note_fence();
   release_into(fenced_for_block_, warp);
   if (!is_for_block_only) release_into(fenced_for_all_, warp);
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "simulator/kernel.h"
+#include "simulator/lock_watch.h"
 #include "simulator/streams.h"
 
 namespace clinic::simulator {
@@ -114,6 +115,8 @@ class Ordering {
   /// A strong write hands on what the block has fenced, to those who see it by a strong read.
   void set_flag(Address address);
   void read_flag(Address address, unsigned warp);
+
+  LockWatch lock;
 
  private:
   struct WarpState {

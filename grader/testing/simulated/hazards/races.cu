@@ -78,6 +78,22 @@ CASE(lock_opened_by_a_store) { run(add_under_lock<true, true>, args, stream, zer
 // race: on global memory
 CASE(lock_with_no_fence) { run(add_under_lock<false, false>, args, stream, zeros(1, stream)); }
 
+template <bool Fences>
+__global__ void add_volatile_under_lock(Args args, int* lock) {
+  const int sample = own_sample(args);
+  while (atomicCAS(lock, 0, 1) != 0) continue;
+  volatile auto* total = args.total;
+  *total = *total + sample;
+  if (Fences) __threadfence();
+  atomicExch(lock, 0);
+}
+// right
+CASE(volatile_under_lock) { run(add_volatile_under_lock<true>, args, stream, zeros(1, stream)); }
+// race: before the lock is opened
+CASE(volatile_under_lock_with_no_fence) {
+  run(add_volatile_under_lock<false>, args, stream, zeros(1, stream));
+}
+
 __global__ void keep_lock(Args, int* lock) {
   while (atomicCAS(lock, 0, 1) != 0) continue;  // named by lock_never_opened
 }
