@@ -4,7 +4,8 @@ file(GLOB kit CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
      cmake/* docs/*.md grader/CMakeLists.txt grader/*/*.cpp grader/*/*.h grader/*/*.css grader/*/*.cu)
 list(FILTER kit EXCLUDE REGEX
      "_test\\.cpp$|^grader/(testing|benchmark)/|^cmake/(Book|Kit|Package|Tests)|^docs/references")
-list(APPEND kit .clangd .gitignore CMakeLists.txt CMakePresets.json LICENSE environment.yml grade
+list(APPEND kit .clangd .gitignore CHANGELOG.md CMakeLists.txt CMakePresets.json LICENSE
+                environment.yml grade
                 grader/handout/README.md)
 
 set(kit_file "${PROJECT_BINARY_DIR}/${CLINIC_HELPERS}/kit.tar")

@@ -1,7 +1,6 @@
-// Works on 32 samples to a word. For sm_90, ptxas 13.0 joins the last two loads of its binary search
-// into one, although the first may move the pointer, and the answers come out wrong.
-// expect: passed
-// simulator: right
+// Works on 32 samples to a word. For sm_90, ptxas 13.0 joins the last two loads of its binary
+// search into one, although the first may move the pointer, and the answers come out wrong. expect:
+// passed simulator: right
 
 #include "lesson.h"
 
@@ -30,17 +29,19 @@ __device__ unsigned plane(uint4 v, int bit) {
 // Which of 32 samples have a negative chip. They span three chips at most, and the second and third
 // start 16 or 17 samples apart, so the sum of those two places tells both.
 constexpr int kPlaces = 52;
-__device__ unsigned code_mask(const unsigned* masks, unsigned long long window, unsigned phase, unsigned step,
-                              unsigned reciprocal) {
+__device__ unsigned code_mask(const unsigned* masks, unsigned long long window, unsigned phase,
+                              unsigned step, unsigned reciprocal) {
   const unsigned chips = window << (phase >> kChipBits) >> 61;
   const unsigned to_next = kChip + step - 1 - phase % kChip;
-  return masks[chips * kPlaces + (__umulhi(to_next, reciprocal) >> 13) + (__umulhi(to_next + kChip, reciprocal) >> 13)];
+  return masks[chips * kPlaces + (__umulhi(to_next, reciprocal) >> 13) +
+               (__umulhi(to_next + kChip, reciprocal) >> 13)];
 }
 
 // The sum of (the sample, complemented where negative) times (2 where twice, else 1).
 __device__ int weigh(uint2 samples, unsigned negative, unsigned twice, int sum) {
   const unsigned low = samples.x ^ negative, high = samples.y ^ negative;
-  return sum + __popc(low & ~twice) + 2 * __popc((twice & low) | (~twice & high)) + 4 * __popc(high & twice);
+  return sum + __popc(low & ~twice) + 2 * __popc((twice & low) | (~twice & high)) +
+         4 * __popc(high & twice);
 }
 
 __device__ int warp_sum(int value) {
@@ -59,7 +60,8 @@ __global__ void __launch_bounds__(kThreads) correlate(Args args) {
   __shared__ unsigned owners[kChannels][32];
   const unsigned lane = threadIdx.x % 32, warp = threadIdx.x / 32;
   const unsigned index = blockIdx.x * kChannels + warp;
-  const auto* runs = reinterpret_cast<const uint4*>(args.samples + std::size_t{blockIdx.x} * kIntervalLength);
+  const auto* runs =
+      reinterpret_cast<const uint4*>(args.samples + std::size_t{blockIdx.x} * kIntervalLength);
   uint4 raw[4];
 #pragma unroll
   for (int k = 0; k < 4; ++k) raw[k] = __ldg(runs + 2 * (threadIdx.x + k / 2 * kThreads) + k % 2);
@@ -67,11 +69,14 @@ __global__ void __launch_bounds__(kThreads) correlate(Args args) {
 
   __shared__ unsigned masks[8 * kPlaces];
   for (unsigned places = 18 + lane; places < kPlaces; places += 32) {
-    const unsigned second = kAll << (places - 16) / 2, third = __funnelshift_lc(0, kAll, places - (places - 16) / 2);
-    masks[warp * kPlaces + places] = (warp & 4 ? ~second : 0) | (warp & 2 ? second & ~third : 0) | (warp & 1 ? third : 0);
+    const unsigned second = kAll << (places - 16) / 2,
+                   third = __funnelshift_lc(0, kAll, places - (places - 16) / 2);
+    masks[warp * kPlaces + places] =
+        (warp & 4 ? ~second : 0) | (warp & 2 ? second & ~third : 0) | (warp & 1 ? third : 0);
   }
 
-  // Sample j of a word carries into the next octant once the word's phase passes edge j. Sort those.
+  // Sample j of a word carries into the next octant once the word's phase passes edge j. Sort
+  // those.
   const unsigned offset = lane * channel.carrier_step;
   const unsigned edge = kOctant - offset % kOctant;
   edges[warp][lane] = edge;
@@ -94,15 +99,18 @@ __global__ void __launch_bounds__(kThreads) correlate(Args args) {
     o1 ^= o0 & carry;
     o0 ^= carry;
     carry = kAll;
-    carriers[warp][octant][lane] = {o2 ^ o1, o2, ~(o1 ^ o0), static_cast<unsigned>(__popc(~(o1 ^ o0)))};
+    carriers[warp][octant][lane] = {o2 ^ o1, o2, ~(o1 ^ o0),
+                                    static_cast<unsigned>(__popc(~(o1 ^ o0)))};
   }
 
   // A lane takes 512 samples in a row, which lie within 35 chips.
-  const std::uint64_t start = channel.code_phase + std::uint64_t{lane * 32 * kWordsPerLane} * channel.code_step;
+  const std::uint64_t start =
+      channel.code_phase + std::uint64_t{lane * 32 * kWordsPerLane} * channel.code_step;
   const unsigned chip = start >> kChipBits;
   const unsigned* code = packed_codes[channel.satellite] + chip / 32;
   const unsigned long long window =
-      static_cast<unsigned long long>(__funnelshift_l(code[1], code[0], chip)) << 32 | __funnelshift_l(code[2], code[1], chip);
+      static_cast<unsigned long long>(__funnelshift_l(code[1], code[0], chip)) << 32 |
+      __funnelshift_l(code[2], code[1], chip);
   const unsigned reciprocal = (1ULL << 45) / channel.code_step + 1;
   unsigned phase = start % kChip;
   unsigned carrier = channel.carrier_phase + lane * 32 * kWordsPerLane * channel.carrier_step;
@@ -110,8 +118,9 @@ __global__ void __launch_bounds__(kThreads) correlate(Args args) {
 #pragma unroll
   for (int k = 0; k < 2; ++k) {
     const unsigned word = threadIdx.x + k * kThreads;
-    planes[word % kWordsPerLane][word / kWordsPerLane] = {plane(raw[2 * k], 0) + 65536 * plane(raw[2 * k + 1], 0),
-                                                          plane(raw[2 * k], 1) + 65536 * plane(raw[2 * k + 1], 1)};
+    planes[word % kWordsPerLane][word / kWordsPerLane] = {
+        plane(raw[2 * k], 0) + 65536 * plane(raw[2 * k + 1], 0),
+        plane(raw[2 * k], 1) + 65536 * plane(raw[2 * k + 1], 1)};
   }
   __syncthreads();
 
@@ -126,7 +135,8 @@ __global__ void __launch_bounds__(kThreads) correlate(Args args) {
     }
     const uint4 wave = carriers[warp][carrier >> 29][at - edges[warp]];
     const uint2 samples = planes[word][lane];
-    const unsigned early = code_mask(masks, window, phase + kChip / 2, channel.code_step, reciprocal);
+    const unsigned early =
+        code_mask(masks, window, phase + kChip / 2, channel.code_step, reciprocal);
     const unsigned prompt = code_mask(masks, window, phase, channel.code_step, reciprocal);
     early_i = weigh(samples, early ^ wave.x, wave.z, early_i);
     early_q = weigh(samples, early ^ wave.y, ~wave.z, early_q);
@@ -137,7 +147,8 @@ __global__ void __launch_bounds__(kThreads) correlate(Args args) {
     carrier += 32 * channel.carrier_step;
   }
 
-  const int bias_i = 3 * (32 * kWordsPerLane + doubled), bias_q = 3 * (64 * kWordsPerLane - doubled);
+  const int bias_i = 3 * (32 * kWordsPerLane + doubled),
+            bias_q = 3 * (64 * kWordsPerLane - doubled);
   const Sums total{warp_sum(2 * early_i - bias_i), warp_sum(2 * early_q - bias_q),
                    warp_sum(2 * prompt_i - bias_i), warp_sum(2 * prompt_q - bias_q)};
   if (lane == 0) args.sums[index] = total;
