@@ -72,6 +72,8 @@ Enum enum_named(const Json& name, const std::array<std::string_view, kCount>& na
 #define CLINIC_JSON_READ(member) ::clinic::read_field(json_, #member, value_.member);
 #define CLINIC_JSON_READ_ADDED(member) ::clinic::read_added_field(json_, #member, value_.member);
 
+// NOLINTBEGIN(misc-use-internal-linkage): the library finds these in the struct's own namespace
+
 /// Makes a struct convertible to and from a JSON object that must have all of these members.
 #define CLINIC_JSON(Type, ...)                                                      \
   [[maybe_unused]] inline void to_json(::clinic::Json& json_, const Type& value_) { \
@@ -93,3 +95,5 @@ Enum enum_named(const Json& name, const std::array<std::string_view, kCount>& na
     CLINIC_JSON_EACH(CLINIC_JSON_READ, CLINIC_JSON_LIST original)                   \
     CLINIC_JSON_EACH(CLINIC_JSON_READ_ADDED, __VA_ARGS__)                           \
   }
+
+// NOLINTEND(misc-use-internal-linkage)
