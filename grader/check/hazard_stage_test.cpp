@@ -70,6 +70,8 @@ TEST(SanitizerFindings, AreBelievedByTheirKindAndPlace) {
   EXPECT_THAT(certainties("tile_then_own_race.racecheck", "ld.acquire.cta.u32"),
               ElementsAre(none, none, unless_simulator_clears));
   EXPECT_THAT(certainties("tile_then_own_race.racecheck", "ld.acquire.cta.u32 st.volatile.shared"),
+              ElementsAre(none, none, unless_simulator_clears));
+  EXPECT_THAT(certainties("tile_then_own_race.racecheck", "membar.gl st.volatile.shared"),
               ElementsAre(none, none, certain));
 }
 

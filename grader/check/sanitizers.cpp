@@ -131,6 +131,7 @@ PtxTraits PtxTraits::of(const std::string& ptx) {
           .threads_cooperate =
               has_any({".shared", "bar.", "barrier", ".sync", "shfl", "vote", "cluster"}),
           .orders_by_memory = has_any({"fence.", "membar.", ".acquire", ".release", ".acq_rel"}),
+          .acquires = has_any({".acquire", ".acq_rel"}),
           .stores_volatile = has_any({"st.volatile"})};
 }
 
@@ -143,7 +144,8 @@ Certainty certainty_of(const SanitizerReport& report, const Lesson& lesson, cons
       report.kind == Kind::async_barrier ||
       (report.kind == Kind::race &&
        (ptx.orders_by_memory || (!is_own && report.in_synchronisation_library)));
-  if (is_own && report.kind == Kind::race && ptx.stores_volatile) return Certainty::certain;
+  if (is_own && report.kind == Kind::race && ptx.stores_volatile && !ptx.acquires)
+    return Certainty::certain;
   if (is_own) return may_misjudge ? Certainty::unless_simulator_clears : Certainty::certain;
   return may_misjudge ? Certainty::none : Certainty::unless_simulator_clears;
 }

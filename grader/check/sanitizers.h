@@ -23,6 +23,7 @@ struct PtxTraits {
   bool has_kernel = true;
   bool threads_cooperate = true;  ///< It has shared memory, a barrier or a warp operation.
   bool orders_by_memory = false;  ///< It has a fence, an acquire or a release.
+  bool acquires = false;          ///< As the toolkit's own synchronisation does.
   bool stores_volatile = false;   ///< The simulator sees no race between volatile accesses.
 
   static PtxTraits of(const std::string& ptx);
