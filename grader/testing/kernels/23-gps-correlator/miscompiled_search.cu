@@ -1,6 +1,8 @@
 // Works on 32 samples to a word. For sm_90, ptxas 13.0 joins the last two loads of its binary
-// search into one, although the first may move the pointer, and the answers come out wrong. expect:
-// passed simulator: right
+// search into one, although the first may move the pointer. The answers then come out wrong.
+//
+// expect: passed
+// simulator: right
 
 #include "lesson.h"
 
