@@ -1,5 +1,7 @@
 // Steps by the block's width from a grid-wide index, so blocks overlap and the end is never
-// reached. expect: wrong_answer
+// reached.
+//
+// expect: wrong_answer
 #include "lesson.h"
 
 constexpr int kThreads = 256;
