@@ -166,6 +166,19 @@ Fate fate_of(const GradedMutant& graded, const SurvivorList& list) {
                                                                     : Fate::unexplained;
 }
 
+/// The largest sizes are checked only while timing, which is too slow to do for every mutant.
+void time_those_unexplained(const Station& station, std::vector<GradedMutant>& mutants,
+                            const SurvivorList& list) {
+  std::vector<Entry*> left;
+  for (GradedMutant& each : mutants) {
+    if (fate_of(each, list) != Fate::unexplained) continue;
+    each.options.last_stage = Stage::timing;
+    left.push_back(&each);
+  }
+  grade_batch(station, left, [](std::size_t) {});
+  fmt::print("Graded {} in full.\n", left.size());
+}
+
 void print_fates(const std::vector<GradedMutant>& mutants, const SurvivorList& list) {
   using Row = std::array<std::size_t, 6>;  // All, and then each Fate.
   std::array<Row, kMutatorNames.size()> rows{};
@@ -246,8 +259,10 @@ bool print_mutants(const Bench& bench, MutantGrading grading) {
                  mutants, [](const GradedMutant& each) { return each.mutant.is_in_solve; }),
              watch.seconds());
   if (grading != MutantGrading::on_gpu) grade_those_left(bench.station, mutants, Simulate::always);
-  if (grading != MutantGrading::on_simulator)
+  if (grading != MutantGrading::on_simulator) {
     grade_those_left(bench.station, mutants, Simulate::as_needed);
+    time_those_unexplained(bench.station, mutants, list);
+  }
   print_fates(mutants, list);
   const bool is_explained = print_survivors(mutants, list);
   print_stale_entries(bench, mutants, list);

@@ -324,7 +324,8 @@
   after: 'for (int half = kThreads / 2; half > 0; half /= 2) {'
   line: 'if (threadIdx.x >= half && threadIdx.x < 2 * half) matches[threadIdx.x] = match;'
   becomes: 'if (threadIdx.x >= half && true) matches[threadIdx.x] = match;'
-  reason: A thread that is done stores the value that its place already holds.
+  only_a_gpu_rejects_it: true
+  reason: It stores the value that is there already, which the simulator allows and racecheck does not.
 
 - file: 22-mutex/variants/plain_spin.cu
   after: 'while (atomicCAS(&lock, 0, 1) != 0) continue;'

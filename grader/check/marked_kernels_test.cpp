@@ -28,6 +28,10 @@ TEST_P(SimulatedKernel, GetsItsVerdict) {
   const Result result =
       workspace.grader({"check", lesson_of_kernel(file), "--file", file, "--seed", "2", "--json"})
           .result();
+#ifdef __SANITIZE_ADDRESS__
+  // The ordinary build holds the verdict. This one looks for the simulator's own memory errors.
+  if (result.cause == Cause::out_of_time) GTEST_SKIP() << "The sanitized simulator is too slow.";
+#endif
   const std::string found = result.is_right() ? "right" : Json(result.cause).get<std::string>();
   EXPECT_THAT(split(mark_of(file, "simulator").value(), ' '), testing::Contains(found))
       << result.message;

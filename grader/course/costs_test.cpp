@@ -33,9 +33,9 @@ TEST(EstimatedSpeedup, AllowsForAStarterThatQueuesAndForFewDoubleLanes) {
   timing.cycles_per_second = 1e11;
   EXPECT_NEAR(costs.speedup_beside(timing), 66.6, 0.1);
   timing.cycles_per_second = 2e10;
-  EXPECT_NEAR(costs.speedup_beside(timing), 20, 0.1);
+  EXPECT_NEAR(costs.speedup_beside(timing), 16, 0.1);
   timing.unit_lanes = 16;
-  EXPECT_NEAR(costs.speedup_beside(timing), 5, 0.1);
+  EXPECT_NEAR(costs.speedup_beside(timing), 4, 0.1);
 }
 
 TEST(StockLessons, KeepTheirEffectOnEveryCard) {

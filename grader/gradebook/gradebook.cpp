@@ -52,6 +52,21 @@ bool Grade::is_late() const {
          std::ranges::any_of(marks, [](const Mark& mark) { return mark.late_percent > 0; });
 }
 
+namespace {
+
+void list_mixed_lessons(const std::map<std::string, std::set<std::string>>& hashes_in_use,
+                        std::vector<std::string>& problems) {
+  for (const auto& [lesson, in_use] : hashes_in_use) {
+    if (in_use.size() == 1) continue;
+    problems.push_back(fmt::format(
+        "Some grades for {0} were given by an earlier release, whose lesson was different. To "
+        "grade everyone alike, run `class regrade` with --lesson {0}.",
+        lesson));
+  }
+}
+
+}  // namespace
+
 void Gradebook::fill_in(const Records& records) {
   gpu = records.gpu();
   std::map<std::string, std::string> hashes;
@@ -79,13 +94,7 @@ void Gradebook::fill_in(const Records& records) {
                       label_of(grade->student), job.lesson, mark->status, result->message));
     }
   }
-  for (const auto& [lesson, in_use] : hashes_in_use) {
-    if (in_use.size() == 1) continue;
-    problems.push_back(fmt::format(
-        "Some grades for {0} were given by an earlier release, whose lesson was different. To "
-        "grade everyone alike, run `class regrade` with --lesson {0}.",
-        lesson));
-  }
+  list_mixed_lessons(hashes_in_use, problems);
   if (!pending.empty()) {
     problems.push_back(fmt::format(
         "{} still to be graded{}. Run `class grade` again.", counted(pending.size(), "kernel"),

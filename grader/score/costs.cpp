@@ -6,7 +6,7 @@ namespace clinic {
 namespace {
 
 /// Cards run above their nominal clocks, and their SMs differ.
-constexpr double kMostGainOverNominal = 1.5;
+constexpr double kMostGainOverNominal = 1.2;
 
 double cycles_on_each(const KernelCost& cost) {
   return cost.cycles / static_cast<double>(cost.multiprocessors);
