@@ -103,7 +103,7 @@ class Race {
 
   [[nodiscard]] std::size_t largest_size() const {
     const auto fits = static_cast<std::size_t>(
-        static_cast<double>(field_.learner->session().free_bytes / 3) / full_size_.bytes_per_item);
+        static_cast<double>(field_.learner->session().free_bytes) / 3 / full_size_.bytes_per_item);
     return std::min(full_size_.largest > 0 ? full_size_.largest : full_size_.size, fits);
   }
 
