@@ -27,7 +27,7 @@ endif()
 include(cmake/BuildCache.cmake)
 if(CLINIC_SANITIZE)
   # With sanitizers, GCC sees uninitialised values in <regex> that are not there.
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1 -Og
                       -Wno-maybe-uninitialized)
   add_link_options(-fsanitize=address,undefined)
   add_library(clinic_sanitizer_options OBJECT grader/testing/sanitizer_options.cpp)
