@@ -21,6 +21,7 @@ dependencies:
   - fmt
   - gmock
   - gtest
+  - icu
   - libarchive
   - nlohmann_json
   - openssl

@@ -5,7 +5,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
 packages=(g++ cmake ninja-build bubblewrap libgtest-dev libgmock-dev libcli11-dev libfmt-dev
-  nlohmann-json3-dev libyaml-cpp-dev libssl-dev libarchive-dev)
+  nlohmann-json3-dev libyaml-cpp-dev libssl-dev libarchive-dev libicu-dev)
 
 say() { printf '%s\n' "$@" >&2; }
 

@@ -25,7 +25,7 @@ target_include_directories(clinic PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_definitions(clinic PRIVATE CLINIC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clinic
   PUBLIC clinic_headers fmt::fmt $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>
-  PRIVATE clinic_channel OpenSSL::Crypto)
+  PRIVATE clinic_channel ICU::i18n ICU::uc OpenSSL::Crypto)
 # GoogleTest has one registry of tests, so judges must share the library's copy of it.
 target_link_libraries(clinic PRIVATE -Wl,--whole-archive GTest::gmock GTest::gtest
                                      -Wl,--no-whole-archive)
@@ -44,7 +44,7 @@ target_include_directories(clinic_judge_main SYSTEM PUBLIC ${CUDAToolkit_INCLUDE
 # Apart from the shared library, so that no judge has to load libarchive.
 clinic_sources(sources class gradebook handout intake)
 add_library(clinic_class STATIC ${sources})
-target_link_libraries(clinic_class PUBLIC clinic PRIVATE LibArchive::LibArchive)
+target_link_libraries(clinic_class PUBLIC clinic PRIVATE ICU::i18n ICU::uc LibArchive::LibArchive)
 
 clinic_sources(sources cli)
 add_executable(grader ${sources})

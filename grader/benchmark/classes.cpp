@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "intake/archive.h"
 #include "score/statistics.h"
 #include "support/clock.h"
 #include "support/text.h"
@@ -61,8 +60,8 @@ std::vector<Specimen> class_for(const Lesson& lesson, std::size_t students) {
 
   std::vector<fs::path> right = lesson.variants();
   right.insert(right.end(), {lesson.baseline(), lesson.reference()});
-  std::erase_if(
-      right, [&](const fs::path& file) { return source_for(lesson, read_file(file)).is_heavy(); });
+  std::erase_if(right,
+                [&](const fs::path& file) { return source_of_file(lesson, file).is_heavy(); });
   deal(specimens, right, students - broken);
   std::erase_if(specimens, [](const Specimen& specimen) { return specimen.students == 0; });
   return specimens;
@@ -127,72 +126,12 @@ void class_row(Bench& bench, const Lesson& lesson, std::size_t students) {
              seconds, loop_seconds, format_speedup(loop_seconds / seconds), agreeing, 100 * widest);
 }
 
-/// A Canvas zip in which a tenth are zipped repositories, and the rest packs and loose files.
-void write_download(const Bench& bench, std::size_t students, const fs::path& file) {
-  std::map<std::string, std::string> pack;
-  for (const Lesson& lesson : bench.course.lessons()) {
-    pack[fmt::format("lessons/{}/{}", lesson.id, lesson.file_name())] =
-        read_file(lesson.baseline());
-  }
-  std::map<std::string, std::string> repository;
-  for (const char* part : {"lessons", "solutions"}) {
-    for (const fs::directory_entry& entry :
-         fs::recursive_directory_iterator(bench.course.root() / part)) {
-      if (entry.is_regular_file())
-        repository[entry.path().lexically_relative(bench.course.root())] = read_file(entry);
-    }
-  }
-  for (int i = 0; i < 500; ++i) repository[fmt::format("build/{}.o", i)] = std::string(4096, 'x');
-
-  const Lesson& lesson = bench.course.lessons().front();
-  const std::string own = fmt::format("lessons/{}/{}", lesson.id, lesson.file_name());
-  std::map<std::string, std::string> download;
-  for (std::size_t i = 0; i < students; ++i) {
-    const std::string stem = fmt::format("sample_{}_{}_", 10'000 + i, 500'000 + i);
-    pack[own] = repository[own] =
-        fmt::format("{}int student_{};\n", read_file(lesson.plain_cure()), i);
-    if (i % 2 == 0) {
-      download[stem + "work.zip"] = zip_of(i % 10 == 0 ? repository : pack);
-    } else {
-      download[stem + lesson.file_name()] = pack[own];
-    }
-  }
-  write_file(file, zip_of(download));
-}
-
 }  // namespace
 
 void print_class_speed(Bench& bench, std::size_t students) {
   print_header({"lesson", "students", "class grade", "loop over check", "gain",
                 "statuses that agree", "widest gap in speedup"});
   for (const Lesson* lesson : bench.lessons) class_row(bench, *lesson, students);
-}
-
-void print_intake_speed(const Bench& bench) {
-  const auto time = find_program("time", folders_in("PATH"));
-  if (!time) throw std::runtime_error("This table needs GNU time, from the package of that name.");
-  print_header({"students", "download", "median of five", "against the first", "peak memory"});
-  std::optional<double> first;
-  for (const std::size_t students : {200U, 2000U}) {
-    const ScratchFolder scratch;
-    const fs::path file = scratch.path() / "submissions.zip";
-    write_download(bench, students, file);
-    Command command = bench.workspace.command({"class", "grade", file, "--dry-run", "--json"});
-    command.arguments.insert(command.arguments.begin(),
-                             {*time, "--format=%M", "--output", scratch.path() / "kilobytes"});
-    command.limits.output_bytes = std::size_t{1} << 30;
-    std::vector<double> seconds;
-    while (seconds.size() < 5) {
-      const Stopwatch watch;
-      const Outcome outcome = run(command);
-      seconds.push_back(watch.seconds());
-      if (!outcome.succeeded()) throw std::runtime_error(outcome.output);
-    }
-    first = first.value_or(median(seconds));
-    fmt::print("| {} | {} MB | {} | {} | {} MB |\n", students, fs::file_size(file) / 1'000'000,
-               format_seconds(median(seconds)), format_speedup(median(seconds) / *first),
-               std::stoul(read_file(scratch.path() / "kilobytes")) / 1000);
-  }
 }
 
 }  // namespace clinic

@@ -7,7 +7,4 @@ namespace clinic {
 /// Grades a class of each lesson, a fifth of it broken, beside a loop over `grader check`.
 void print_class_speed(Bench& bench, std::size_t students);
 
-/// Reads a download of 200 students and one of 2,000. It needs no GPU.
-void print_intake_speed(const Bench& bench);
-
 }  // namespace clinic

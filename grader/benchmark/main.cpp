@@ -13,6 +13,7 @@
 #include "benchmark/bench.h"
 #include "benchmark/classes.h"
 #include "benchmark/handouts.h"
+#include "benchmark/large_classes.h"
 #include "benchmark/mutants.h"
 #include "benchmark/profiles.h"
 #include "benchmark/references.h"
@@ -147,6 +148,7 @@ void print_table(Bench& bench, const std::string& table, std::size_t times, std:
   if (table == "diagnoses") print_diagnoses(bench, "build/profiles");
   if (table == "class") print_class_speed(bench, students);
   if (table == "intake") print_intake_speed(bench);
+  if (table == "export") print_export_speed(bench);
   if (table == "simulator") print_simulator_speed(bench);
   if (table == "agreement") print_simulator_agreement(bench);
 }
@@ -155,7 +157,7 @@ int run_benchmark(int argc, char** argv) {
   CLI::App app("Measures the grader on this machine's GPU.");
   std::vector<std::string> tables{"references", "latency", "repeatability", "load",
                                   "diagnoses",  "class",   "intake",        "simulator",
-                                  "agreement",  "mutants", "handouts"};
+                                  "agreement",  "mutants", "handouts",      "export"};
   std::vector<std::string> names;
   std::size_t times = 30;
   std::size_t students = 200;
@@ -173,7 +175,8 @@ int run_benchmark(int argc, char** argv) {
 
   Bench bench;
   const auto needs_gpu = [&](const std::string& table) {
-    return table != "intake" && table != "simulator" && (table != "mutants" || !on_cpu);
+    return table != "intake" && table != "export" && table != "simulator" &&
+           (table != "mutants" || !on_cpu);
   };
   if (!bench.station.card && std::ranges::any_of(tables, needs_gpu))
     throw std::runtime_error(bench.station.why_no_card);

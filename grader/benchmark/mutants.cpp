@@ -78,7 +78,7 @@ std::vector<Mutant> candidates_of(const Lesson& lesson) {
   files.push_back(lesson.reference());
   std::vector<Mutant> candidates;
   for (const fs::path& file : files) {
-    const Source source = source_for(lesson, read_file(file));
+    const Source source = source_of_file(lesson, file);
     if (source.is_heavy()) continue;
     for (Mutation& mutation : mutations_of(source.text)) {
       candidates.push_back(
@@ -90,7 +90,7 @@ std::vector<Mutant> candidates_of(const Lesson& lesson) {
 
 /// Whether a mutant compiles, and to something else than its original.
 bool is_a_new_program(const Station& station, const Lesson& lesson, const Mutant& mutant) {
-  const Compiled compiled = station.compiler().compile(source_for(lesson, mutant.text));
+  const Compiled compiled = station.compiler().compile(source_for(lesson, {mutant.text}));
   const std::optional<fs::path>& module = compiled.module;
   if (!module && compiled.refusal != Refusal::source)
     throw std::runtime_error("nvcc could not work on this machine:\n" + compiled.diagnostics);
@@ -127,7 +127,7 @@ std::vector<GradedMutant> choose_mutants(const Bench& bench) {
       GradedMutant& entry = chosen.emplace_back();
       entry.mutant = mutant;
       entry.lesson = bench.lessons[at];
-      entry.submission = {mutant.file, mutant.text};
+      entry.submission = {mutant.file, KernelFiles{mutant.text}};
       entry.options.seed = kMutantSeed;
       entry.options.last_stage = Stage::sanitizing;
     }

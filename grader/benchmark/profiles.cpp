@@ -13,7 +13,7 @@ std::string findings_on(const Station& station, const Lesson& lesson, const fs::
                         const std::string& stem) {
   const ScratchFolder scratch;
   const fs::path report = scratch.path() / "kernel.ncu-rep";
-  collect_report(station, lesson, source_for(lesson, read_file(file)), report);
+  collect_report(station, lesson, source_of_file(lesson, file), report);
   const NcuPages pages = export_pages(station.toolkit.profiler.value(), report);
   write_file(stem + ".raw.csv", pages.raw);
   write_file(stem + ".source.csv", pages.source);

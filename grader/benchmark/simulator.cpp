@@ -57,8 +57,7 @@ std::string outputs_cell(const Station& station, const Lesson& lesson, const fs:
 std::string count_cells(const Station& station, const Lesson& lesson, const fs::path& file) {
   const ScratchFolder scratch;
   const fs::path report = scratch.path() / "kernel.ncu-rep";
-  collect_report(station, lesson, source_for(lesson, read_file(file)), report,
-                 Simulation::kCapacity);
+  collect_report(station, lesson, source_of_file(lesson, file), report, Simulation::kCapacity);
   const Code measured =
       parse_profile(export_pages(station.toolkit.profiler.value(), report), lesson.file_name())
           .code;

@@ -23,7 +23,7 @@ void grade_batch(const Station& station, std::vector<Entry*> entries,
   std::vector<Source> sources;
   sources.reserve(entries.size());
   for (const Entry* entry : entries) {
-    sources.push_back(source_for(*entry->lesson, entry->submission.text.value_or("")));
+    sources.push_back(source_for(*entry->lesson, entry->submission.files.value_or(KernelFiles{})));
   }
   // The slow ones go first, so that the other cores are not left waiting for them at the end.
   std::ranges::partition(sources, &Source::is_heavy);

@@ -11,7 +11,6 @@
 #include "check/timing_stage.h"
 #include "compile/diagnostics.h"
 #include "support/clock.h"
-#include "support/hash.h"
 #include "support/text.h"
 
 namespace clinic {
@@ -54,7 +53,8 @@ class Grading {
     if (options_->last_stage != Stage::compiling) timing_.emplace(*station_, *lesson_, *options_);
     if (!compile(source) || !goes_past(Stage::compiling) || !run_cases(source)) return;
     result_->found_right = FoundRight::by_gpu;
-    if (!goes_past(Stage::testing) || !look_for_hazards() || !goes_past(Stage::sanitizing)) return;
+    if (!goes_past(Stage::testing) || !look_for_hazards(source) || !goes_past(Stage::sanitizing))
+      return;
     timing_->run(*judge_, turn_, *result_);
     if (result_->cause == Cause::launch_refused && is_graded(result_->status))
       result_->message += refusal_hint(simulator_);
@@ -85,7 +85,7 @@ class Grading {
       return fail({Status::grader_error, compiled.diagnostics});
     // A broken lesson.h fails a compile too, but then the baseline's as well.
     const Compiled control =
-        station_->compiler().compile(source_for(*lesson_, read_file(lesson_->baseline())));
+        station_->compiler().compile(source_of_file(*lesson_, lesson_->baseline()));
     if (control.module) {
       return fail({Status::compile_error, told,
                    compiled.refusal == Refusal::limit ? Cause::out_of_resources : Cause::unknown});
@@ -109,7 +109,7 @@ class Grading {
     result_->cases = report.cases;
     result_->output = report.output;
     if (!report.failure) return true;
-    if (report.failure->status == Status::runtime_error) explain_crash(*report.failure);
+    if (report.failure->status == Status::runtime_error) explain_crash(source, *report.failure);
     return fail(*report.failure);
   }
 
@@ -194,20 +194,20 @@ class Grading {
   }
 
   /// Adds what CUDA's own words leave out.
-  void explain_crash(Failure& failure) {
+  void explain_crash(const Source& source, Failure& failure) {
     if (failure.cause == Cause::launch_refused) {
       failure.message += refusal_hint(
           Simulation(*station_, *lesson_, module_, job_.seed).second_opinion(*job_.capacity));
     }
     if (failure.cause != Cause::kernel_fault) return;
-    if (const auto where = locate_bad_access(*station_, *lesson_, job_))
+    if (const auto where = locate_bad_access(*station_, *lesson_, source, job_))
       failure.message += "\n" + *where;
   }
 
-  bool look_for_hazards() {
+  bool look_for_hazards(const Source& source) {
     options_->on_stage("looking for races and bad accesses");
     const HazardFindings findings =
-        HazardFindings::collect(*station_, *lesson_, job_, options_->every_sanitizer);
+        HazardFindings::collect(*station_, *lesson_, source, job_, options_->every_sanitizer);
     simulator_ = findings.simulator;
     const std::optional<Failure> failure = findings.weigh(*result_);
     return !failure || fail(*failure);
@@ -229,11 +229,7 @@ class Grading {
 }  // namespace
 
 Submission Submission::from_file(const fs::path& file) {
-  Submission submission;
-  submission.shown_path = clinic::shown_path(file);
-  // A byte past the limit is enough for the compiler to refuse it.
-  if (fs::is_regular_file(file)) submission.text = read_file(file, Source::kLongestBytes + 1);
-  return submission;
+  return {clinic::shown_path(file), KernelFiles::read(file)};
 }
 
 std::uint64_t CheckOptions::fresh_seed() { return std::random_device()(); }
@@ -243,7 +239,7 @@ Result blank_result(const Lesson& lesson, const Submission& submission, std::uin
   result.lesson = lesson.id;
   result.points = lesson.points;
   result.provenance.file = submission.shown_path;
-  result.provenance.source_hash = submission.text ? sha256(*submission.text) : "";
+  result.provenance.source_hash = submission.files ? submission.files->hash() : "";
   result.provenance.lesson_hash = lesson.hash();
   result.provenance.seed = seed;
   result.provenance.grader_version = grader_version();
@@ -261,14 +257,14 @@ Result check(const Station& station, const Lesson& lesson, const Submission& sub
     result.provenance.gpu = station.card->name;
     result.provenance.driver = station.card->driver;
   }
-  if (!submission.text) {
+  if (!submission.files) {
     result.fail({Status::missing, fmt::format("{} is missing. To start again, copy {} to it.",
                                               submission.shown_path, lesson.baseline().string())});
     return result;
   }
   const double asleep_before = seconds_asleep();
   try {
-    Grading(station, lesson, options, result).run(source_for(lesson, *submission.text));
+    Grading(station, lesson, options, result).run(source_for(lesson, *submission.files));
   } catch (const std::exception& error) {
     result.fail({Status::grader_error, error.what()});
   }

@@ -15,7 +15,7 @@ class SharedWorker;
 /// A kernel to grade.
 struct Submission {
   std::string shown_path;
-  std::optional<std::string> text;  ///< Nothing if the file is missing.
+  std::optional<KernelFiles> files;  ///< Nothing if the kernel file is missing.
 
   static Submission from_file(const fs::path& file);
 };

@@ -33,7 +33,8 @@ std::optional<Failure> failure_that_counts(const HazardFindings& findings) {
 }  // namespace
 
 HazardFindings HazardFindings::collect(const Station& station, const Lesson& lesson,
-                                       const CasesJob& job, bool every_sanitizer) {
+                                       const Source& source, const CasesJob& job,
+                                       bool every_sanitizer) {
   PtxTraits ptx = PtxTraits::of(read_file(ptx_beside(job.module)));
   ptx.threads_cooperate = ptx.threads_cooperate || every_sanitizer;
   auto meanwhile = std::async(std::launch::async, [&] {
@@ -41,7 +42,7 @@ HazardFindings HazardFindings::collect(const Station& station, const Lesson& les
     return Simulation(station, lesson, job.module, job.seed).second_opinion(job.capacity.value());
   });
   HazardFindings findings;
-  findings.sanitizers = run_sanitizers(station, lesson, job, ptx);
+  findings.sanitizers = run_sanitizers(station, lesson, source, job, ptx);
   findings.simulator = meanwhile.get();
   return findings;
 }

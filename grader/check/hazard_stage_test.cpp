@@ -52,12 +52,11 @@ TEST(SanitizerLog, FindsTheFileAfterAVeryLongName) {
 }
 
 TEST(SanitizerFindings, AreBelievedByTheirKindAndPlace) {
-  Lesson lesson;
-  lesson.id = "21-reduction";
+  const Source source{"reduction.cu", "", ""};
   const auto certainties = [&](const std::string& name, const std::string& ptx = "") {
     std::vector<Certainty> all;
     for (const SanitizerReport& report : SanitizerLog::parse(recorded_log(name)).reports) {
-      if (!report.files.empty()) all.push_back(certainty_of(report, lesson, PtxTraits::of(ptx)));
+      if (!report.files.empty()) all.push_back(certainty_of(report, source, PtxTraits::of(ptx)));
     }
     return all;
   };

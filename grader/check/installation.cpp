@@ -22,14 +22,17 @@ fs::path Installation::judge_for(const Lesson& lesson) const {
   const auto lines = [](const fs::path& file) {
     return lines_of(fs::exists(file) ? read_file(file) : "");
   };
-  for (const fs::path& file : {lesson.header(), lesson.tests(), lesson.private_tests()}) {
+  const bool has_private_tests = fs::exists(lesson.private_tests());
+  std::vector<fs::path> files{lesson.header(), lesson.tests()};
+  if (has_private_tests) files.push_back(lesson.private_tests());
+  for (const fs::path& file : files) {
     if (lines(folder / file.filename()) == lines(file)) continue;
     throw std::runtime_error(
         fmt::format("This grader was not built from {}. Undo any edit to it, or rebuild with "
                     "./grade in a checkout that has it.",
                     file.string()));
   }
-  return folder / "judge";
+  return folder / (has_private_tests ? "private-judge" : "judge");
 }
 
 Course Installation::default_course() const {

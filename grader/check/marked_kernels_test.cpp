@@ -25,9 +25,12 @@ class SimulatedKernel : public WithoutAGpu, public testing::WithParamInterface<f
 
 TEST_P(SimulatedKernel, GetsItsVerdict) {
   const fs::path file = fs::absolute(GetParam());
+  // This is the only compile that these kernels get.
+  workspace.environment["NVCC_PREPEND_FLAGS"] += " -Xcompiler=-Wall,-Wextra";
   const Result result =
       workspace.grader({"check", lesson_of_kernel(file), "--file", file, "--seed", "2", "--json"})
           .result();
+  EXPECT_EQ(result.warnings, "");
 #ifdef __SANITIZE_ADDRESS__
   // The ordinary build holds the verdict. This one looks for the simulator's own memory errors.
   if (result.cause == Cause::out_of_time) GTEST_SKIP() << "The sanitized simulator is too slow.";

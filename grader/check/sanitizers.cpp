@@ -32,10 +32,9 @@ constexpr std::array kTools{
     Tool{SanitizerTool::synccheck, "a barrier or warp operation that some threads miss",
          Status::wrong_answer, Cause::divergence, 4000}};
 
-bool names_a_line_of(const Lesson& lesson, const SanitizerReport& report) {
-  return std::ranges::any_of(report.files, [&](const std::string& file) {
-    return file == lesson.file_name() || file == lesson.header().filename();
-  });
+bool names_a_line_of(const Source& source, const SanitizerReport& report) {
+  const std::vector<std::string> own = source.file_names();
+  return std::ranges::find_first_of(report.files, own) != report.files.end();
 }
 
 /// What came of one tool over one module.
@@ -72,6 +71,11 @@ ToolRun run_tool(const Tool& tool, const Station& station, const Lesson& lesson,
   if (fs::is_regular_file(fs::symlink_status(log))) {
     outcome.log = SanitizerLog::parse(read_file(log, kLongestLogBytes));
   }
+  // Past the fault and its line come threads and addresses, which could be a private case's.
+  for (SanitizerReport& report : outcome.log.reports) {
+    if (fs::exists(lesson.private_tests()))
+      report.text = report.text.substr(0, report.text.find('\n', report.text.find('\n') + 1));
+  }
   // A log that a full disk cut short says nothing of the kernel or of the tool.
   if (!outcome.clean()) require_room(scratch.path());
   return outcome;
@@ -84,13 +88,13 @@ Failure failure_for(const Tool& tool, const SanitizerReport& report) {
 
 /// The most believable of the findings whose source lines show that the tool works, if any.
 std::optional<SanitizerVerdict> located_finding(const Tool& tool, const SanitizerLog& log,
-                                                const Lesson& lesson, const PtxTraits& ptx) {
+                                                const Source& source, const PtxTraits& ptx) {
   std::optional<SanitizerVerdict> best;
   for (const SanitizerReport& report : log.reports) {
     const bool is_memcheck = tool.id == SanitizerTool::memcheck;
-    if (is_memcheck ? !names_a_line_of(lesson, report) : report.files.empty()) continue;
+    if (is_memcheck ? !names_a_line_of(source, report) : report.files.empty()) continue;
     const Certainty certainty =
-        is_memcheck ? Certainty::certain : certainty_of(report, lesson, ptx);
+        is_memcheck ? Certainty::certain : certainty_of(report, source, ptx);
     if (!best || certainty > best->certainty)
       best = {tool.id, failure_for(tool, report), certainty};
   }
@@ -98,11 +102,11 @@ std::optional<SanitizerVerdict> located_finding(const Tool& tool, const Sanitize
 }
 
 SanitizerVerdict verdict_of(const Tool& tool, const Station& station, const Lesson& lesson,
-                            CasesJob job, const PtxTraits& ptx) {
+                            const Source& source, CasesJob job, const PtxTraits& ptx) {
   const ToolRun theirs = run_tool(tool, station, lesson, job);
   if (theirs.clean()) return {tool.id};
   // A finding may end the kernel, so the cases' own failure adds nothing to it.
-  if (const auto found = located_finding(tool, theirs.log, lesson, ptx)) return *found;
+  if (const auto found = located_finding(tool, theirs.log, source, ptx)) return *found;
 
   // Only the baseline can show that the tool does not work: learner code could feign it.
   job.module = job.baseline;
@@ -135,9 +139,9 @@ PtxTraits PtxTraits::of(const std::string& ptx) {
           .stores_volatile = has_any({"st.volatile"})};
 }
 
-Certainty certainty_of(const SanitizerReport& report, const Lesson& lesson, const PtxTraits& ptx) {
+Certainty certainty_of(const SanitizerReport& report, const Source& source, const PtxTraits& ptx) {
   using Kind = SanitizerReport::Kind;
-  const bool is_own = names_a_line_of(lesson, report);
+  const bool is_own = names_a_line_of(source, report);
   // racecheck knows barriers, but not order that comes from atomics and fences, as in a tile of
   // several warps. synccheck misses the arrival that an asynchronous copy makes at its barrier.
   const bool may_misjudge =
@@ -151,21 +155,24 @@ Certainty certainty_of(const SanitizerReport& report, const Lesson& lesson, cons
 }
 
 std::vector<SanitizerVerdict> run_sanitizers(const Station& station, const Lesson& lesson,
-                                             const CasesJob& job, const PtxTraits& ptx) {
+                                             const Source& source, const CasesJob& job,
+                                             const PtxTraits& ptx) {
   if (!station.toolkit.sanitizer) return {{.problem = "compute-sanitizer is not installed"}};
   std::vector<SanitizerVerdict> verdicts(ptx.threads_cooperate ? kTools.size() : 1);
   parallel_for(
       verdicts.size(),
-      [&](std::size_t i) { verdicts.at(i) = verdict_of(kTools.at(i), station, lesson, job, ptx); },
+      [&](std::size_t i) {
+        verdicts.at(i) = verdict_of(kTools.at(i), station, lesson, source, job, ptx);
+      },
       kTools.size());
   return verdicts;
 }
 
 std::optional<std::string> locate_bad_access(const Station& station, const Lesson& lesson,
-                                             const CasesJob& job) {
+                                             const Source& source, const CasesJob& job) {
   if (!station.toolkit.sanitizer) return std::nullopt;
   const SanitizerLog log = run_tool(kTools.front(), station, lesson, job).log;
-  if (log.reports.empty() || !names_a_line_of(lesson, log.reports.front())) return std::nullopt;
+  if (log.reports.empty() || !names_a_line_of(source, log.reports.front())) return std::nullopt;
   return failure_for(kTools.front(), log.reports.front()).message;
 }
 

@@ -30,7 +30,7 @@ struct PtxTraits {
 };
 
 /// Of a report of racecheck's or synccheck's that names a source line.
-Certainty certainty_of(const SanitizerReport& report, const Lesson& lesson, const PtxTraits& ptx);
+Certainty certainty_of(const SanitizerReport& report, const Source& source, const PtxTraits& ptx);
 
 /// What one tool says of one kernel. With neither a failure nor a problem, it is clean.
 struct SanitizerVerdict {
@@ -43,10 +43,11 @@ struct SanitizerVerdict {
 /// Runs memcheck, racecheck and synccheck side by side, each over the lesson's small cases. The
 /// last two are left out where threads do not cooperate.
 std::vector<SanitizerVerdict> run_sanitizers(const Station& station, const Lesson& lesson,
-                                             const CasesJob& job, const PtxTraits& ptx);
+                                             const Source& source, const CasesJob& job,
+                                             const PtxTraits& ptx);
 
 /// For a kernel that has crashed: memcheck's report, if it has one that names the learner's line.
 std::optional<std::string> locate_bad_access(const Station& station, const Lesson& lesson,
-                                             const CasesJob& job);
+                                             const Source& source, const CasesJob& job);
 
 }  // namespace clinic

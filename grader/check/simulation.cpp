@@ -35,6 +35,7 @@ Simulation::Simulation(const Station& station, const Lesson& lesson, const fs::p
   job_.seed = seed;
   job_.heap_bytes = lesson.heap_bytes;
   job_.launch_rule = lesson.launch_rule;
+  job_.private_prefixes = lesson.private_prefixes();
   write_file(job_.module, read_file(module) + '\0' + read_file(ptx_beside(module)));
 }
 

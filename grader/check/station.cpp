@@ -197,8 +197,15 @@ Command Station::simulator_command() const {
   return sandbox.confine(std::move(command), access);
 }
 
-Source source_for(const Lesson& lesson, std::string text) {
-  return {lesson.file_name(), std::move(text), read_file(lesson.header())};
+Source source_for(const Lesson& lesson, const KernelFiles& files) {
+  auto [text, headers] = files.decoded();
+  return {lesson.file_name(), std::move(text), read_file(lesson.header()), std::move(headers)};
+}
+
+Source source_of_file(const Lesson& lesson, const fs::path& file) {
+  const std::optional<KernelFiles> files = KernelFiles::read(file);
+  if (!files) throw std::runtime_error(file.string() + " is missing.");
+  return source_for(lesson, *files);
 }
 
 CasesJob job_for(const Station& station, const Lesson& lesson, const fs::path& module,
@@ -209,11 +216,12 @@ CasesJob job_for(const Station& station, const Lesson& lesson, const fs::path& m
           .baseline = baseline,
           .seed = seed,
           .heap_bytes = lesson.heap_bytes,
-          .launch_rule = lesson.launch_rule};
+          .launch_rule = lesson.launch_rule,
+          .private_prefixes = lesson.private_prefixes()};
 }
 
 fs::path trusted_module(const Station& station, const Lesson& lesson, const fs::path& file) {
-  const Compiled compiled = station.compiler().compile(source_for(lesson, read_file(file)));
+  const Compiled compiled = station.compiler().compile(source_of_file(lesson, file));
   if (compiled.module) return *compiled.module;
   throw std::runtime_error(fmt::format(
       "The course's own {} does not compile here.{}\n{}", file.string(),

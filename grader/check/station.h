@@ -51,8 +51,10 @@ struct Station {
   [[nodiscard]] Command simulator_command() const;
 };
 
-/// A kernel file's text, with the lesson's header, under the lesson's file name.
-Source source_for(const Lesson& lesson, std::string text);
+/// A kernel's files in UTF-8, with the lesson's header, under the lesson's file name.
+Source source_for(const Lesson& lesson, const KernelFiles& files);
+/// The same for one of the course's own kernels.
+Source source_of_file(const Lesson& lesson, const fs::path& file);
 
 /// What a judge needs to test `module` on this station's card.
 CasesJob job_for(const Station& station, const Lesson& lesson, const fs::path& module,

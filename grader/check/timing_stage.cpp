@@ -49,7 +49,8 @@ void TimingStage::run(JudgeProcess& judge, FileLock& turn, Result& result) const
     calibration = Calibration::find(*lesson_, station_->card->name);
   }
   Scoring scoring = lesson_->scoring;
-  if (!peers_.contains(Timing::kPlainCure)) scoring.costs = recorded_costs(*lesson_);
+  if (!calibration && !peers_.contains(Timing::kPlainCure))
+    scoring.costs = recorded_costs(*lesson_);
   // The judge knows no calibration, and needs the target to tell when it has samples enough.
   if (calibration) {
     job.scoring.threshold = target_for(scoring, calibration->speedups.at(Timing::kPlainCure));

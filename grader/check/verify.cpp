@@ -19,7 +19,7 @@ constexpr const char* kDoesNothing =
 
 Claim claim_for(const Lesson& lesson, std::string name, Submission submission,
                 std::vector<Status> allowed) {
-  if (!submission.text) {
+  if (!submission.files) {
     throw InputError(submission.shown_path + " is missing, and verify needs it.");
   }
   Claim claim;
@@ -45,7 +45,8 @@ bool Claim::holds() const {
   // The simulator may find a fault sooner than a GPU does, and so give it another name.
   if (result.simulated) {
     if (likely_right) return result.is_right();
-    if (submission.text.value_or("").find(kNeedsGpuMark) != std::string::npos && result.is_right())
+    if (submission.files.value_or(KernelFiles{}).text.find(kNeedsGpuMark) != std::string::npos &&
+        result.is_right())
       return true;
     return allows(result.status) || result.status == Status::wrong_answer ||
            result.status == Status::runtime_error;
@@ -55,7 +56,7 @@ bool Claim::holds() const {
 
 std::vector<Status> expected_statuses(const Submission& submission) {
   std::vector<Status> statuses;
-  for (const std::string& line : lines_of(submission.text.value_or(""))) {
+  for (const std::string& line : lines_of(submission.files.value_or(KernelFiles{}).text)) {
     const std::size_t mark = line.find(kMark);
     if (mark == std::string::npos) continue;
     std::istringstream words(line.substr(mark + kMark.size()));
@@ -91,7 +92,8 @@ std::vector<Claim> claims_of(const Lesson& lesson) {
     if (claim.allowed.empty()) claim.allowed = {Status::wrong_answer, Status::runtime_error};
   }
   for (const char* name : {"doing nothing", "writing zeros"}) {
-    claims.push_back(claim_for(lesson, name, {name, kDoesNothing}, {Status::wrong_answer}));
+    claims.push_back(
+        claim_for(lesson, name, {name, KernelFiles{kDoesNothing}}, {Status::wrong_answer}));
   }
   claims.back().options.zero_outputs = true;
   return claims;

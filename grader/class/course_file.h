@@ -4,28 +4,15 @@
 #include <string>
 #include <vector>
 
+#include "class/late_policy.h"
 #include "course/course.h"
-#include "intake/handin.h"
 
 namespace clinic {
-
-struct Setting;
-
-struct LatePolicy {
-  std::optional<Moment> due;  ///< Without it, Canvas's own mark decides.
-  double grace_minutes = 0;
-  double percent = 0;          ///< Lost by any late file,
-  double percent_per_day = 0;  ///< and for each day or part of one.
-
-  /// The share of its score that a file loses, in per cent. Throws InputError where the download
-  /// does not say enough.
-  [[nodiscard]] double penalty(const HandedFile& file, const std::string& layout,
-                               double extension_days) const;
-};
 
 struct WeightedLesson {
   const Lesson* lesson = nullptr;
   double weight = 0;
+  bool may_be_unset = false;  ///< Nobody has named it, and few have worked on it.
 };
 
 /// What an instructor has set for an assignment.

@@ -22,7 +22,4 @@ struct CarryOver {
   }
 };
 
-/// Whether a file with this SHA-256 is an untouched starter of an earlier edition.
-bool is_earlier_starter(const std::string& hash);
-
 }  // namespace clinic

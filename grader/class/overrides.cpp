@@ -13,9 +13,9 @@ void read_lesson_override(const Setting& lesson, LessonOverride& decided) {
   for (const Setting& setting : settings_in(lesson.value)) {
     const std::string key = setting.key();
     if (key == "file") {
-      decided.file = setting.as<std::string>("a path in the download");
+      decided.file = setting.as<std::string>("a path");
     } else if (key == "percent") {
-      decided.percent = setting.number_between(0, 100);
+      decided.percent = setting.number_between(0, 200);
     } else if (key == "note") {
       decided.note = setting.as<std::string>("text");
     } else {
@@ -35,6 +35,10 @@ void read_override(const Setting& who, const Course& course, Override& decided) 
       decided.late_excused = true;
     } else if (key == "excused") {
       decided.excused = setting.as<bool>("true or false");
+    } else if (key == "confirmed") {
+      decided.confirmed = setting.as<bool>("true or false");
+    } else if (key == "extra_points") {
+      decided.extra_points = setting.number_between(0, 1e6);
     } else if (key == "lessons") {
       std::set<std::string> seen;
       for (const Setting& lesson : settings_in(setting.value)) {
@@ -42,45 +46,48 @@ void read_override(const Setting& who, const Course& course, Override& decided) 
         if (!seen.insert(id).second) lesson.refuse(id + " is there twice");
         read_lesson_override(lesson, decided.lessons[id]);
       }
-    } else {
-      setting.refuse_as_unknown({"extension_days", "late", "excused", "lessons"});
+    } else if (key != "name") {
+      setting.refuse_as_unknown(
+          {"extension_days", "late", "excused", "confirmed", "extra_points", "lessons", "name"});
     }
   }
+}
+
+/// For one who is in neither the download nor a list of the class.
+Student student_named_in(const Setting& who) {
+  Student student;
+  student.id = who.name;
+  student.is_absent = true;
+  for (const Setting& setting : settings_in(who.value)) {
+    if (setting.key() == "name") student.name = setting.as<std::string>("text");
+  }
+  if (!student.name.empty()) return student;
+  who.refuse(fmt::format(
+      "there is no student or group {}. Use the id or group that --dry-run shows, or to add a "
+      "student, give their `name` too.",
+      who.name));
 }
 
 }  // namespace
 
 std::map<std::string, Override> read_overrides(const fs::path& file, const Course& course,
-                                               const std::vector<Handin>& students) {
+                                               std::vector<Student>& students) {
   std::map<std::string, Override> overrides;
   if (!fs::exists(file)) return overrides;
-  for (const bool ids_turn : {false, true}) {
-    read_settings(file, [&](const Setting& who) {
-      const std::vector<const Handin*> named = students_called(who.name, students);
-      if (named.empty())
-        who.refuse(fmt::format(
-            "there is no student or group {}. Use the id or group that --dry-run shows.",
-            who.name));
-      for (const Handin* student : named) {
-        const bool is_by_id = lower_case(student->id) == lower_case(who.name);
-        if (is_by_id == ids_turn) read_override(who, course, overrides[student->id]);
-      }
-    });
-  }
+  StudentIndex index;
+  for (const Student& student : students) index.add(student);
+  read_settings(file, [&](const Setting& who) {
+    if (!index.by_id(who.name).empty()) return;
+    const std::vector<std::size_t> members = index.by_group(who.name);
+    if (members.empty()) index.add(students.emplace_back(student_named_in(who)));
+    for (const std::size_t member : members)
+      read_override(who, course, overrides[students[member].id]);
+  });
+  read_settings(file, [&](const Setting& who) {
+    for (const std::size_t own : index.by_id(who.name))
+      read_override(who, course, overrides[students[own].id]);
+  });
   return overrides;
-}
-
-std::vector<const Handin*> students_called(const std::string& name,
-                                           const std::vector<Handin>& students) {
-  std::vector<const Handin*> by_id;
-  std::vector<const Handin*> by_group;
-  for (const Handin& student : students) {
-    if (student.id == name) return {&student};
-    if (lower_case(student.id) == lower_case(name)) by_id.push_back(&student);
-    if (!name.empty() && lower_case(student.group) == lower_case(name))
-      by_group.push_back(&student);
-  }
-  return by_id.size() == 1 ? by_id : by_group;
 }
 
 std::string_view overrides_template() {
@@ -89,14 +96,17 @@ std::string_view overrides_template() {
 #
 # 1042:
 #   extension_days: 2        # or  late: excused
+#   extra_points: 2
 #   lessons:
 #     coalescing:
-#       file: path/in/the/download.cu
+#       file: path/in/the/download.cu   # or a file that came by email, from this folder
 #     fill-the-gpu:
 #       percent: 80          # of the lesson's weight, with no late penalty
 #       note: Raised on appeal.
 # 1043:
 #   excused: true
+# 1044:
+#   confirmed: true          # export the grade that is listed as doubtful
 )";
 }
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "class/student.h"
 #include "course/course.h"
-#include "intake/handin.h"
 
 namespace clinic {
 
@@ -19,18 +19,17 @@ struct LessonOverride {
 /// What an instructor has decided for one student.
 struct Override {
   double extension_days = 0;
+  double extra_points = 0;
   bool late_excused = false;
   bool excused = false;
+  bool confirmed = false;  ///< Their grade stands, even a doubtful 0 or over a mark in the LMS.
   std::map<std::string, LessonOverride> lessons;  ///< By id.
 };
 
 /// Each student's, by id: what the file says of their group, and over that what it says of them.
+/// One who is not among `students` is added, if the file gives their name.
 std::map<std::string, Override> read_overrides(const fs::path& file, const Course& course,
-                                               const std::vector<Handin>& students);
-
-/// The student with this id, or else the members of this group.
-std::vector<const Handin*> students_called(const std::string& name,
-                                           const std::vector<Handin>& students);
+                                               std::vector<Student>& students);
 
 /// A file that overrides nothing, and shows how.
 std::string_view overrides_template();

@@ -7,6 +7,7 @@
 
 #include "intake/download.h"
 #include "score/result_json.h"
+#include "support/hash.h"
 #include "support/stored.h"
 
 namespace clinic {
@@ -20,6 +21,17 @@ struct Regrade {
   std::map<Job, int> rounds;
 };
 CLINIC_JSON(Regrade, rounds)
+
+struct OutsideFile {
+  std::string name;
+  std::string hash;
+};
+CLINIC_JSON(OutsideFile, name, hash)
+
+struct Exports {
+  Records::Exported shares;
+};
+CLINIC_JSON(Exports, shares)
 
 /// Without the drafts that a kill may have left.
 std::vector<fs::path> records_in(const fs::path& folder) {
@@ -82,8 +94,10 @@ void Records::add(const Download& download, const SourceStore& files) {
     append_record(folder() / "downloads", download);
 }
 
+bool Records::has_class() const { return !records_in(folder() / "downloads").empty(); }
+
 ClassOptions Records::options() const {
-  if (records_in(folder() / "downloads").empty()) {
+  if (!has_class()) {
     throw InputError(fmt::format(
         "No class has been graded into {}. Name the folder that `class grade` had as --out.",
         out_.string()));
@@ -93,6 +107,26 @@ ClassOptions Records::options() const {
 
 void Records::remember(const ClassOptions& options) const {
   write_stored(folder() / "options.json", options);
+}
+
+void Records::keep_outside_file(const std::string& name, const KernelFiles& files) {
+  const std::string hash = sources_.put(files, /*durable=*/true);
+  if (outside_file(name) != hash)
+    write_stored(folder() / "outside" / (sha256(name) + ".json"), OutsideFile{name, hash});
+}
+
+std::optional<std::string> Records::outside_file(const std::string& name) const {
+  const fs::path file = folder() / "outside" / (sha256(name) + ".json");
+  return fs::exists(file) ? std::optional(read_stored<OutsideFile>(file).hash) : std::nullopt;
+}
+
+Records::Exported Records::exported() const {
+  const fs::path file = folder() / "exported.json";
+  return fs::exists(file) ? read_stored<Exports>(file).shares : Exported{};
+}
+
+void Records::remember(const Exported& exported) const {
+  write_stored(folder() / "exported.json", Exports{exported});
 }
 
 fs::path Records::folder_of(const Job& job) const {
@@ -178,30 +212,6 @@ void Records::propose_gpu(const std::string& model) const { settle_once(folder()
 
 std::string Records::salt() const {
   return settle_once(folder() / "salt", random_word() + random_word() + random_word());
-}
-
-Download combined(std::vector<Download> downloads) {
-  Download latest = std::move(downloads.back());
-  downloads.pop_back();
-  std::set<std::string> ids;
-  for (const Handin& handin : latest.handins) ids.insert(handin.id);
-  for (; !downloads.empty(); downloads.pop_back()) {
-    if (downloads.back().layout != latest.layout) {
-      throw InputError(
-          fmt::format("This folder holds the results of a {} download, and {} is a {} one, whose "
-                      "ids mean other people. Use a new folder for --out.",
-                      downloads.back().layout, latest.path, latest.layout));
-    }
-    for (Handin& handin : downloads.back().handins) {
-      if (!ids.insert(handin.id).second) continue;
-      latest.problems.push_back(
-          fmt::format("{} ({}) is not in the latest download, and keeps what an earlier one had.",
-                      handin.id, handin.name));
-      latest.handins.push_back(std::move(handin));
-    }
-  }
-  std::ranges::sort(latest.handins, {}, &Handin::id);
-  return latest;
 }
 
 }  // namespace clinic

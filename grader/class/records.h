@@ -4,34 +4,17 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "class/editions.h"
+#include "class/options.h"
 #include "intake/handin.h"
 #include "intake/source_store.h"
 #include "score/result.h"
 
 namespace clinic {
-
-/// What `class grade` was told, which the other verbs go on with. Paths are absolute, or empty.
-struct ClassOptions {
-  std::vector<std::string> lessons;
-  std::string course_file;
-  std::string roster;
-  std::string canvas;
-  std::string moodle;
-  std::string column;
-  bool anonymous = false;
-
-  /// The instructor's files that these name.
-  [[nodiscard]] std::vector<fs::path> files() const {
-    std::vector<fs::path> named{course_file, roster, canvas, moodle};
-    std::erase(named, fs::path());
-    return named;
-  }
-};
-CLINIC_JSON(ClassOptions, lessons, course_file, roster, canvas, moodle, column, anonymous)
 
 /// One source for one lesson, however many students handed it in.
 struct Job {
@@ -79,8 +62,22 @@ class Records {
   /// Keeps a download and its kernel files, unless it is the same as the last.
   void add(const Download& download, const SourceStore& files);
 
+  [[nodiscard]] fs::path overrides_file() const { return out_ / "overrides.yaml"; }
+
+  [[nodiscard]] bool has_class() const;
+  /// Throws InputError unless it has a class.
   [[nodiscard]] ClassOptions options() const;
   void remember(const ClassOptions& options) const;
+
+  /// Keeps a kernel that an override takes from outside the download, under the override's words.
+  void keep_outside_file(const std::string& name, const KernelFiles& files);
+  /// The hash of the one last kept under this name.
+  [[nodiscard]] std::optional<std::string> outside_file(const std::string& name) const;
+
+  /// By student, each share of the points that has ever been exported; -1 is "excused".
+  using Exported = std::map<std::string, std::set<double>>;
+  [[nodiscard]] Exported exported() const;
+  void remember(const Exported& exported) const;
 
   /// Oldest first.
   [[nodiscard]] std::vector<Sitting> history(const Job& job) const;
@@ -114,8 +111,5 @@ class Records {
   std::map<Job, int> regrade_rounds_;
   mutable std::map<std::string, CarryOver> carry_overs_;  ///< A cache, by lesson.
 };
-
-/// Each student's latest hand-in among these downloads. Throws InputError if their LMSs differ.
-Download combined(std::vector<Download> downloads);
 
 }  // namespace clinic

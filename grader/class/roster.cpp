@@ -1,10 +1,12 @@
 #include "class/roster.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "intake/download.h"
+#include "class/options.h"
+#include "intake/matching.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -12,25 +14,53 @@ namespace clinic {
 namespace {
 
 using Headings = std::vector<std::string>;
+using Column = std::optional<std::size_t>;
 
 Headings id_headings() {
-  return {"id",    "identifier", "student id",     "sid",   "user id",      "username", "login",
-          "netid", "id number",  "student number", "email", "email address"};
+  return {"id",        "identifier",     "student id",     "sid",
+          "user id",   "username",       "login",          "netid",
+          "id number", "student number", "matrikelnummer", "学号",
+          "學號",      "学籍番号",       "email",          "email address"};
 }
 
-Headings name_headings() { return {"name", "full name", "student", "student name"}; }
+Headings name_headings() {
+  return {"full name",
+          "name",
+          "student",
+          "student name",
+          "vollständiger name",
+          "nom complet",
+          "nombre completo",
+          "nom",
+          "nombre",
+          "nome",
+          "姓名",
+          "氏名",
+          "名前"};
+}
+
+Headings first_name_headings() {
+  return {"first name", "given name", "vorname", "prénom", "nombre", "nome", "名"};
+}
+
+Headings last_name_headings() {
+  return {"last name", "surname",  "family name", "nachname", "nom",
+          "apellidos", "apellido", "cognome",     "姓",       "name"};
+}
 
 Headings group_headings() {
-  return {"group", "group name", "team", "gruppe", "groupe", "grupo", "gruppo"};
+  return {"group", "group name", "team",   "team name", "gruppe", "groupe", "équipe",
+          "grupo", "equipo",     "gruppo", "groep",     "小组",   "小組",   "分组",
+          "分組",  "组",         "組",     "グループ",  "チーム"};
 }
 
 bool is_participant(const std::string& cell) { return without_participant(cell) != cell; }
 
-/// The row with the most known headings. A Moodle worksheet in another language has none, and
-/// there it is the row above the participants.
-std::optional<std::size_t> roster_header(const std::vector<Row>& rows) {
-  std::set<std::string> known{"firstname", "lastname"};
-  for (const Headings& headings : {id_headings(), name_headings()}) {
+/// The row with the most known headings, or else the one above the first student's.
+Column roster_header(const std::vector<Row>& rows, const std::set<std::string>& keys) {
+  std::set<std::string> known;
+  for (const Headings& headings :
+       {id_headings(), name_headings(), first_name_headings(), last_name_headings()}) {
     for (const std::string& heading : headings) known.insert(letters_of(heading));
   }
   const auto known_in = [&](const Row& row) {
@@ -40,167 +70,159 @@ std::optional<std::size_t> roster_header(const std::vector<Row>& rows) {
   const auto best = std::ranges::max_element(rows, {}, known_in);
   if (best != rows.end() && known_in(*best) > 0) return best - rows.begin();
 
-  const auto first = std::ranges::find_if(
-      rows, [](const Row& row) { return row.size() > 3 && is_participant(row.front()); });
+  const auto first = std::ranges::find_if(rows, [&](const Row& row) {
+    return (row.size() > 3 && is_participant(row.front())) ||
+           std::ranges::any_of(
+               row, [&](const std::string& cell) { return keys.contains(id_key(cell)); });
+  });
   if (first == rows.begin() || first == rows.end()) return std::nullopt;
-  return first - rows.begin() - 1;
+  // Students who handed in nothing may come first, so it is the top row of that width.
+  const auto header = std::find_if(rows.begin(), first,
+                                   [&](const Row& row) { return row.size() >= first->size(); });
+  const bool holds_numbers =
+      header != first && std::ranges::any_of(*header, [](const std::string& cell) {
+        return cell.find_first_of("0123456789@") != std::string::npos;
+      });
+  return header == first || holds_numbers ? std::nullopt : Column(header - rows.begin());
 }
 
-/// A roster's students, and the search for each hand-in's owners among them.
-class Enrolment {
+/// Reads the students from a table's rows.
+class RowReader {
  public:
-  Enrolment(Download& download, const Table& roster) : download_(&download), roster_(&roster) {
-    std::set<std::string> keys;
-    for (const Handin& handin : download.handins) keys.insert(id_key(handin.id));
-    const std::size_t ids = id_column(roster, keys);
-    for (const Row& row : roster.rows) list(without_participant(row[ids]), row);
+  RowReader(const Table& table, const RosterColumns& named, const std::set<std::string>& keys)
+      : table_(&table),
+        username_(table.column({"github username"})),
+        id_(chosen(named.id, "--id-column",
+                   username_ ? table.column({"identifier"}) : id_column(table, keys))),
+        name_(chosen(named.name, "--name-column", table.column(name_headings()))),
+        first_name_(named.name.empty() ? table.column(first_name_headings()) : std::nullopt),
+        last_name_(table.column(last_name_headings())),
+        email_(table.column({"email", "email address"})),
+        group_(named.group == ClassOptions::kNone
+                   ? std::nullopt
+                   : chosen(named.group, "--group-column", table.column(group_headings()))) {}
+
+  [[nodiscard]] bool is_githubs() const { return username_.has_value(); }
+
+  [[nodiscard]] Student student_in(const Row& row) const {
+    Student student;
+    student.name = name_in(row);
+    student.email = cell(row, email_);
+    student.username = cell(row, username_);
+    student.group = is_placeholder(cell(row, group_)) ? "" : cell(row, group_);
+    for (const std::string& id :
+         {without_participant(cell(row, id_)), student.username, student.email}) {
+      if (student.id.empty() && !is_placeholder(id)) student.id = id;
+    }
+    return student;
   }
 
-  std::vector<Handin> students(bool with_absent) {
-    std::vector<Handin> strangers;
-    for (const Handin& handin : download_->handins) {
-      if (!credit(handin)) strangers.push_back(handin);
+  /// Such as "Project team". Canvas's assignments and totals may have these words too.
+  [[nodiscard]] std::string heading_like_a_group() const {
+    if (group_) return {};
+    const Headings words = group_headings();
+    for (const std::string& heading : table_->header) {
+      const auto holds = [letters = letters_of(heading)](const std::string& word) {
+        return letters.find(letters_of(word)) != std::string::npos;
+      };
+      if (std::ranges::any_of(words, holds) && !heading.ends_with(')') &&
+          std::ranges::none_of(Headings{"score", "points", "grade"}, holds))
+        return heading;
     }
-    if (2 * strangers.size() > download_->handins.size()) {
-      throw InputError(fmt::format(
-          "{} does not fit this download: no column has ids such as {} ({}).{}",
-          roster_->file.string(), strangers.front().id, strangers.front().name,
-          download_->layout == "moodle" ? " Moodle's ids are in the assignment's grading "
-                                          "worksheet, so use that as the roster."
-                                        : ""));
-    }
-    for (const Handin& stranger : strangers) {
-      download_->problems.push_back(fmt::format("{} ({}) is not in {}, and is graded all the same.",
-                                                stranger.id, stranger.name,
-                                                roster_->file.filename().string()));
-    }
-    std::vector<Handin> everyone = std::move(strangers);
-    for (auto& [key, student] : listed_) {
-      if (with_absent || credited_.contains(key)) everyone.push_back(std::move(student));
-    }
-    std::ranges::sort(everyone, {}, &Handin::id);
-    return everyone;
+    return {};
   }
 
  private:
-  [[nodiscard]] std::string cell(const Row& row, const Headings& headings) const {
-    const auto column = roster_->column(headings);
-    return column ? row[*column] : "";
+  [[nodiscard]] Column chosen(const std::string& heading, const char* flag,
+                              Column otherwise) const {
+    if (heading.empty()) return otherwise;
+    if (const Column column = table_->column({heading})) return column;
+    throw InputError(fmt::format("{} has no column \"{}\". Name one of these with {}:\n  {}",
+                                 table_->file.string(), heading, flag,
+                                 fmt::join(table_->header, "\n  ")));
   }
+
+  static std::string cell(const Row& row, Column column) { return column ? row[*column] : ""; }
 
   [[nodiscard]] std::string name_in(const Row& row) const {
-    if (roster_->column(name_headings())) return cell(row, name_headings());
-    if (is_participant(row.front()) && row.size() > 1) return row[1];
-    return std::string(
-        trimmed(cell(row, {"first name"}) + " " + cell(row, {"last name", "surname"})));
+    // Beside "Vorname", "Name" is the last name.
+    const std::string first = cell(row, first_name_);
+    const bool is_in_parts =
+        first_name_ && last_name_ && (!name_ || name_ == first_name_ || name_ == last_name_);
+    if (is_in_parts && (name_ != last_name_ || cell(row, name_).find(first) == std::string::npos))
+      return std::string(trimmed(first + " " + cell(row, last_name_)));
+    if (name_) return cell(row, name_);
+    return is_participant(row.front()) && row.size() > 1 && table_->column({"status"}) != 1 ? row[1]
+                                                                                            : first;
   }
 
-  void list(const std::string& id, const Row& row) {
-    Handin student;
-    student.id = id;
-    student.name = name_in(row);
-    student.group = cell(row, group_headings());
-    const bool is_footer = student.name.empty() && letters_of(id) == "total";
-    if (letters_of(id).empty() || is_footer) {
-      if (student.name.empty() || letters_of(student.name) == "pointspossible") return;
-      return download_->problems.push_back(fmt::format(
-          "{} has no id in {}, and is left out.", student.name, roster_->file.filename().string()));
-    }
-    const auto [entry, is_new] = listed_.try_emplace(id_key(id), student);
-    if (entry->second.name != student.name || entry->second.group != student.group) {
-      throw InputError(fmt::format("{} has the id {} twice, with different names or groups.",
-                                   roster_->file.string(), id));
-    }
-    if (!is_new) return;
-    if (!letters_of(student.group).empty())
-      groups_[letters_of(student.group)].push_back(entry->first);
-    if (const std::string email = cell(row, {"email", "email address"}); !email.empty()) {
-      by_email_[lower_case(email)] = entry->first;
-    }
-  }
-
-  /// Gives it to its owners, and says whether there are any.
-  bool credit(const Handin& handin) {
-    std::string key = id_key(handin.id);
-    if (!listed_.contains(key)) key = by_email_[lower_case(handin.email)];
-    // In Moodle the name goes first, since a group's id may equal some participant's.
-    std::string group = letters_of(handin.name);
-    if (!groups_.contains(group) || (listed_.contains(key) && download_->layout != "moodle")) {
-      // Two ids that differ only in case or zeros are still two people.
-      if (!listed_.contains(key) || !claimed_.insert(key).second) return false;
-      Handin& owner = listed_[key];
-      owner.id = handin.id;
-      if (owner.name.empty()) owner.name = handin.name;
-      group = letters_of(owner.group);
-      if (group.empty()) {
-        owner.group = handin.group;
-        give(handin, key);
-        return true;
-      }
-    }
-    for (const std::string& member : groups_[group]) give(handin, member);
-    return true;
-  }
-
-  void give(const Handin& handin, const std::string& key) {
-    merge_into(listed_[key], handin);
-    credited_.insert(key);
-  }
-
-  Download* download_;
-  const Table* roster_;
-  std::map<std::string, Handin> listed_;
-  std::map<std::string, std::vector<std::string>> groups_;
-  std::map<std::string, std::string> by_email_;
-  std::set<std::string> claimed_;
-  std::set<std::string> credited_;
+  const Table* table_;
+  Column username_;
+  Column id_;
+  Column name_;
+  Column first_name_;
+  Column last_name_;
+  Column email_;
+  Column group_;
 };
 
 }  // namespace
 
-Table read_roster(const fs::path& file) {
+Table read_student_table(const fs::path& file, const std::set<std::string>& keys) {
   return Table::read(
-      file, roster_header,
+      file, [&](const std::vector<Row>& rows) { return roster_header(rows, keys); },
       "there is no header row. It needs one with a heading such as id, username or name");
-}
-
-std::string without_participant(const std::string& cell) {
-  // "Team 4" or "s1042" may be an id as it stands, so the word must be a known one.
-  const std::size_t digits = cell.find_last_not_of("0123456789") + 1;
-  const std::string word = letters_of(cell.substr(0, digits));
-  const bool is_known =
-      std::ranges::any_of(std::array{"particip", "partecip", "teilnehm", "deelnem", "deltag",
-                                     "deltak", "uczestnik", "osallistuj"},
-                          [&](const char* stem) { return word.starts_with(stem); });
-  return is_known && digits < cell.size() ? cell.substr(digits) : cell;
-}
-
-std::string id_key(const std::string& id) {
-  std::string key = lower_case(without_participant(id));
-  if (key.ends_with(".0") && is_digits(key.substr(0, key.size() - 2))) key.resize(key.size() - 2);
-  if (is_digits(key)) key.erase(0, std::min(key.find_first_not_of('0'), key.size() - 1));
-  return key;
 }
 
 std::size_t id_column(const Table& table, const std::set<std::string>& keys) {
   const auto matches = [&](std::size_t column) {
     std::set<std::string> found;
     for (const Row& row : table.rows) {
-      if (keys.contains(id_key(row[column]))) found.insert(id_key(row[column]));
+      if (std::string key = id_key(row[column]); keys.contains(key)) found.insert(std::move(key));
     }
     return found.size();
   };
   const bool is_worksheet = !table.rows.empty() && is_participant(table.rows.front().front());
   if (is_worksheet) return 0;
+  const Column groups = table.column(group_headings());
   std::size_t best = table.column(id_headings()).value_or(0);
-  for (std::size_t column = 0; column < table.header.size(); ++column) {
-    if (column != table.column(group_headings()) && matches(column) > matches(best)) best = column;
+  std::size_t most = matches(best);
+  for (std::size_t column = 0; column < table.header.size() && most < keys.size(); ++column) {
+    const std::size_t count = column != groups ? matches(column) : 0;
+    if (count > most) std::tie(best, most) = std::pair(column, count);
   }
   return best;
 }
 
-std::vector<Handin> enrol(Download& download, const Table& roster, bool with_absent) {
-  return Enrolment(download, roster).students(with_absent);
+Roster Roster::read(const fs::path& file, const RosterColumns& columns, const Download& download) {
+  std::set<std::string> keys;
+  for (const Handin& handin : download.handins) keys.insert(id_key(handin.id));
+  const Table table = read_student_table(file, keys);
+  const RowReader reader(table, columns, keys);
+  Roster roster{
+      .file = file, .is_githubs = reader.is_githubs(), .has_named_groups = !columns.group.empty()};
+  if (columns.group.empty()) roster.unread_group_heading = reader.heading_like_a_group();
+
+  std::map<std::string, std::size_t> places;
+  for (const Row& row : table.rows) {
+    Student student = reader.student_in(row);
+    const bool is_footer = student.name.empty() && letters_of(student.id) == "total";
+    if (student.id.empty() || is_footer) {
+      if (student.name.empty() || letters_of(student.name) == "pointspossible") continue;
+      roster.problems.push_back(fmt::format("{} has no id in {}, and is left out.", student.name,
+                                            file.filename().string()));
+      continue;
+    }
+    const auto [place, is_new] = places.try_emplace(id_key(student.id), roster.students.size());
+    if (is_new) roster.students.push_back(student);
+    const Student& first = roster.students[place->second];
+    if (folded(first.name) != folded(student.name) ||
+        group_key(first.group) != group_key(student.group)) {
+      throw InputError(fmt::format("{} has the id {} twice, with different names or groups.",
+                                   file.string(), student.id));
+    }
+  }
+  return roster;
 }
 
 }  // namespace clinic

@@ -34,7 +34,7 @@ struct Task {
   Job job;
   const Lesson* lesson;
   JobState state;
-  std::string source;
+  KernelFiles source;
   bool can_share_a_worker;
 };
 using Tasks = std::vector<Task*>;
@@ -107,7 +107,7 @@ class ClassRun {
       result.fail({Status::grader_error, *objection});
       result.speedup = result.target = std::nullopt;
     }
-    const bool doubted = !alone && neighbours_could_cause(result, task.source);
+    const bool doubted = !alone && neighbours_could_cause(result, task.source.joined());
     task.state.last =
         Sitting{task.state.round, alone, doubted, std::time(nullptr), std::move(result), kEdition};
     records_->add(task.job, *task.state.last);
@@ -277,7 +277,8 @@ bool neighbours_could_cause(const Result& result, const std::string& source) {
 std::vector<std::string> grade_jobs(const Installation& installation, const Course& course,
                                     const Records& records, const std::vector<Job>& jobs,
                                     const Waivers& waivers,
-                                    const std::function<void(const std::string&)>& on_progress) {
+                                    const std::function<void(const std::string&)>& on_progress,
+                                    const std::function<void()>& on_start) {
   std::map<const Lesson*, LessonFacts> facts;
   std::vector<Task> tasks;
   std::vector<Job> jobs_left;
@@ -296,6 +297,7 @@ std::vector<std::string> grade_jobs(const Installation& installation, const Cour
   on_progress("checking this machine");
   const Station first = station_for_class(installation, course, records, waivers);
   std::vector<Station> stations = preflight(first, lessons_of(course, jobs_left), records, waivers);
+  on_start();
   return ClassRun(std::move(tasks), std::move(stations), records, waivers, on_progress).run();
 }
 

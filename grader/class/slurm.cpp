@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "class/sbatch_options.h"
 #include "support/stored.h"
 #include "support/text.h"
 
@@ -18,8 +19,9 @@ constexpr std::size_t kMostShardsUnasked = 16;
 
 using Arguments = std::vector<std::string>;
 
-/// With the user's whole environment, which is what Slurm passes on to a job.
-Outcome ask_slurm(const char* program, Arguments arguments) {
+using Variables = std::map<std::string, std::string>;
+
+Outcome ask_slurm(const char* program, Arguments arguments, const Variables& variables) {
   const auto path = find_program(program, folders_in("PATH"));
   if (!path)
     throw InputError(fmt::format(
@@ -27,40 +29,27 @@ Outcome ask_slurm(const char* program, Arguments arguments) {
   arguments.insert(arguments.begin(), *path);
   Command command = Command::on_terminal(std::move(arguments));
   command.attached = false;
+  command.environment = variables;
   return run(command);
 }
 
-bool is_queued(const std::string& job) {
+bool is_queued(const std::string& job, const Variables& variables) {
   if (job.empty()) return false;
-  const Outcome outcome = ask_slurm("squeue", {"--noheader", "--format=%i", "--jobs=" + job});
+  const Outcome outcome =
+      ask_slurm("squeue", {"--noheader", "--format=%i", "--jobs=" + job}, variables);
   return outcome.succeeded() && !trimmed(outcome.output).empty();
 }
 
 /// The job's id. Throws InputError with sbatch's own words.
-std::string sbatch(Arguments options, const Arguments& ours) {
+std::string sbatch(Arguments options, const Variables& variables, const Arguments& ours) {
   options.insert(options.end(), ours.begin(), ours.end());
   options.insert(options.begin(), {"--parsable", "--job-name=kernel-clinic"});
-  const Outcome outcome = ask_slurm("sbatch", options);
+  const Outcome outcome = ask_slurm("sbatch", options, variables);
   // "17" or "17;cluster", perhaps after warnings.
   for (const std::string& line : lines_of(outcome.output)) {
     if (std::string id = split(line, ';').front(); outcome.succeeded() && is_digits(id)) return id;
   }
   throw InputError(fmt::format("sbatch did not take the job:\n{}", trimmed(outcome.output)));
-}
-
-Arguments without_gpus(const Arguments& options) {
-  Arguments rest;
-  for (std::size_t i = 0; i < options.size(); ++i) {
-    const std::string& option = options[i];
-    const bool is_long = option.starts_with("--gres") || option.starts_with("--gpu") ||
-                         option.find("-per-gpu") != std::string::npos;
-    if (!is_long && !option.starts_with("-G")) {
-      rest.push_back(option);
-    } else if (option == "-G" || (is_long && option.find('=') == std::string::npos)) {
-      ++i;  // Its value is the next word.
-    }
-  }
-  return rest;
 }
 
 fs::path write_script(const fs::path& file, const Arguments& words, std::string_view ending) {
@@ -82,7 +71,10 @@ std::optional<SlurmPlan> SlurmPlan::of(const Records& records) {
 SlurmPlan SlurmPlan::submit(const Installation& installation, const Course& course,
                             const Records& records, const std::vector<Job>& jobs,
                             const Waivers& waivers, const SlurmRequest& request) {
-  if (const auto earlier = of(records); earlier && is_queued(earlier->array_job)) {
+  // The user's whole environment, which is what Slurm passes on to a job.
+  Variables variables = Command::on_terminal({}).environment;
+  const auto [for_array, for_merge] = SbatchOptions::from(request.sbatch_options, variables);
+  if (const auto earlier = of(records); earlier && is_queued(earlier->array_job, variables)) {
     throw InputError(
         fmt::format("Slurm job {0} is still grading this class. Wait for it, or run: scancel {0}",
                     earlier->array_job));
@@ -103,21 +95,19 @@ SlurmPlan SlurmPlan::submit(const Installation& installation, const Course& cour
   Arguments shard = command("shard");
   if (waivers.sandbox) shard.emplace_back("--allow-no-sandbox");
   if (waivers.sanitizers) shard.emplace_back("--allow-no-sanitizers");
-  const Arguments for_merge = without_gpus(request.sbatch_options);
-  Arguments for_array = request.sbatch_options;
-  if (for_array == for_merge) for_array.insert(for_array.begin(), "--gres=gpu:1");
 
   const std::string in_folder = "--chdir=" + folder.string();
-  plan.array_job =
-      sbatch(for_array, {in_folder, "--output=shard-%A-%a.log",
-                         fmt::format("--array=0-{}", plan.shards.size() - 1),
-                         write_script(folder / "shard.sh", shard, " \"$SLURM_ARRAY_TASK_ID\"")});
+  plan.array_job = sbatch(
+      for_array, variables,
+      {in_folder, "--output=shard-%A-%a.log", fmt::format("--array=0-{}", plan.shards.size() - 1),
+       write_script(folder / "shard.sh", shard, " \"$SLURM_ARRAY_TASK_ID\"")});
   write_stored(folder / "plan.json", plan);
   try {
     // afterok would wait for ever on a shard that failed.
-    plan.merge_job = sbatch(
-        for_merge, {in_folder, "--output=merge-%j.log", "--dependency=afterany:" + plan.array_job,
-                    write_script(folder / "merge.sh", command("export"), "")});
+    plan.merge_job =
+        sbatch(for_merge, variables,
+               {in_folder, "--output=merge-%j.log", "--dependency=afterany:" + plan.array_job,
+                write_script(folder / "merge.sh", command("export"), "")});
   } catch (const InputError& refusal) {
     plan.merge_refusal = refusal.what();
   }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
 #include "support/error.h"
@@ -82,13 +81,6 @@ std::optional<std::size_t> Table::column(const std::vector<std::string>& heading
     if (found != header.end()) return found - header.begin();
   }
   return std::nullopt;
-}
-
-std::string letters_of(std::string_view text) {
-  std::string letters = lower_case(std::string(text));
-  std::erase_if(letters,
-                [](unsigned char letter) { return letter < 0x80 && std::isalnum(letter) == 0; });
-  return letters;
 }
 
 std::string text_cell(std::string_view text) {

@@ -29,9 +29,6 @@ struct Table {
   [[nodiscard]] std::optional<std::size_t> column(const std::vector<std::string>& headings) const;
 };
 
-/// Without case, spaces or punctuation: "Student_ID" and "student id" are both "studentid".
-std::string letters_of(std::string_view text);
-
 /// Anyone's text, as a cell that no spreadsheet will take for a formula.
 std::string text_cell(std::string_view text);
 

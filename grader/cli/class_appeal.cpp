@@ -7,6 +7,7 @@
 #include "check/check.h"
 #include "cli/class_commands.h"
 #include "gradebook/feedback.h"
+#include "gradebook/lms_marks.h"
 #include "report/verdict_text.h"
 #include "score/result_json.h"
 #include "support/error.h"
@@ -46,6 +47,7 @@ Exit class_show_command(const Context& context, const ClassRequest& request) {
   const Records records(request.out);
   Gradebook book = gradebook_of(context, records, records.options());
   book.fill_in(records);
+  respect_lms_marks(book, records.options(), records);
   const Grade& grade = *grades_called(book, request.student).front();
 
   std::string text = feedback_text(book, grade, "") + "\n" +
@@ -97,7 +99,7 @@ Exit class_replay_command(const Context& context, const ClassRequest& request) {
   Result result = [&] {
     const StatusLine wiped_afterwards;
     return check(
-        station, lesson, {lesson.file_name(), records.sources().get(job.source_hash)},
+        station, lesson, {lesson.file_name(), book.source(job.source_hash, records)},
         {.seed = recorded.provenance.seed, .on_stage = StatusLine::for_stages_of(lesson.id)});
   }();
   if (result.provenance.gpu != recorded.provenance.gpu)

@@ -15,7 +15,7 @@ struct ClassRequest {
   std::string download;
   std::string out;
   ClassOptions options;
-  bool named = false;  ///< Undoes an earlier `anonymous`.
+  bool anonymous = false;  ///< Undoes an earlier `named`.
   Waivers waivers;
   bool dry_run = false;
   bool slurm = false;

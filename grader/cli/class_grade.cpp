@@ -4,9 +4,12 @@
 
 #include <algorithm>
 
+#include "class/checkpoint.h"
+#include "class/resubmissions.h"
 #include "class/runner.h"
 #include "cli/class_commands.h"
 #include "gradebook/publish.h"
+#include "gradebook/set_lessons.h"
 #include "gradebook/summary.h"
 #include "intake/download.h"
 #include "support/clock.h"
@@ -19,8 +22,6 @@ namespace {
 
 constexpr double kSecondsBetweenLogLines = 15;
 
-fs::path overrides_file(const Records& records) { return records.out() / "overrides.yaml"; }
-
 /// So that two commands on one class come one after the other.
 FileLock take_turn(const Records& records) {
   const StatusLine wiped_afterwards;
@@ -28,27 +29,15 @@ FileLock take_turn(const Records& records) {
   return {records.folder() / "lock", FileLock::Mode::exclusive};
 }
 
-FileLock take_class(const fs::path& out) {
-  const Records records(out);
-  std::ignore = records.options();  // Throws for a folder that holds no class.
-  return take_turn(records);
-}
-
-/// `options`, with whatever the command line gives in their place.
-ClassOptions updated(ClassOptions options, const ClassRequest& request) {
-  const ClassOptions& given = request.options;
-  for (const auto file : {&ClassOptions::course_file, &ClassOptions::roster, &ClassOptions::canvas,
-                          &ClassOptions::moodle}) {
-    if (!(given.*file).empty()) options.*file = fs::absolute(given.*file).lexically_normal();
-  }
-  if (!given.lessons.empty()) options.lessons = given.lessons;
-  if (!given.column.empty()) options.column = given.column;
-  options.anonymous = (options.anonymous || given.anonymous) && !request.named;
-  return options;
+/// Throws for a folder that holds no class.
+const std::string& class_folder(const ClassRequest& request) {
+  std::ignore = Records(request.out).options();
+  return request.out;
 }
 
 std::vector<std::string> grade_here(const Context& context, const Records& records,
-                                    const std::vector<Job>& jobs, const Waivers& waivers) {
+                                    const std::vector<Job>& jobs, const Waivers& waivers,
+                                    const std::function<void()>& on_start) {
   const StatusLine wiped_afterwards;
   Stopwatch since_logged;
   return grade_jobs(
@@ -58,77 +47,135 @@ std::vector<std::string> grade_here(const Context& context, const Records& recor
         if (StatusLine::is_shown() || since_logged.seconds() < kSecondsBetweenLogLines) return;
         fmt::print(stderr, "{}\n", progress);
         since_logged = {};
+      },
+      on_start);
+}
+
+/// Prints a command's outcome, after the options that it changed.
+void tell(const Context& context, const Json& changed_options, Json object,
+          const std::string& text) {
+  if (context.json) {
+    object["changed_options"] = changed_options;
+    return fmt::print("{}\n", dump(object, 2));
+  }
+  for (const Json& change : changed_options) {
+    const auto shown = [&](const char* when) {
+      const auto value = change[when].get<std::string>();
+      return value.empty() ? ClassOptions::kNone : printable(value);
+    };
+    fmt::print("Changed {}: {} -> {}\n", change["option"].get<std::string>(), shown("before"),
+               shown("after"));
+  }
+  fmt::print("{}", text);
+}
+
+/// Moodle's worksheet has only a student's last time, so each download keeps the times of its own.
+void keep_moodles_times(const Gradebook& book, std::size_t number, Download& download) {
+  std::map<std::string, HandedFile> timed;
+  for (const Grade& grade : book.grades) {
+    for_each_file(grade.student, [&](const HandedFile& file) {
+      if (file.download == number && file.seconds_late) timed.emplace(file.path, file);
+    });
+  }
+  for (Handin& handin : download.handins) {
+    for_each_file(handin, [&](HandedFile& file) {
+      if (timed.contains(file.path)) file = timed.at(file.path);
+    });
+  }
+}
+
+/// One command's changes to a class. If it is refused before any grading, they are undone.
+class ClassUpdate {
+ public:
+  ClassUpdate(const Context& context, const fs::path& out)
+      : context_(&context), turn_(take_turn(Records(out))), records_(out), checkpoint_(records_) {}
+
+  Records& records() { return records_; }
+
+  void set_options(const ClassOptions& options) {
+    if (records_.has_class()) changed_options_ = options.changes_since(records_.options());
+    records_.remember(options);
+  }
+
+  /// Grades what is not settled, here or on Slurm.
+  Exit finish(const Gradebook& book, const ClassRequest& request) {
+    record_what_it_rests_on(book);
+    std::vector<Job> jobs = book.jobs();
+    if (request.slurm) {
+      std::map<std::string, std::string> hashes;
+      for (const WeightedLesson& each : book.lessons) hashes[each.lesson->id] = each.lesson->hash();
+      std::erase_if(jobs, [&](const Job& job) {
+        return records_.state(job, hashes[job.lesson]).is_settled();
       });
-}
-
-void carry_over_results(const Gradebook& book, const Records& records) {
-  for (const WeightedLesson& each : book.lessons)
-    records.carry_over(each.lesson->id, each.lesson->hash());
-}
-
-Exit export_grades(const Context& context, Records& records, const ClassOptions& options,
-                   const std::vector<std::string>& breakdowns) {
-  Gradebook book = gradebook_of(context, records, options);
-  carry_over_results(book, records);
-  book.fill_in(records);
-  check_sheets(book, options);
-  std::ranges::copy(breakdowns, std::back_inserter(book.problems));
-  if (const auto plan = SlurmPlan::of(records)) {
-    std::ranges::copy(plan->missing_shards(records, book.pending),
-                      std::back_inserter(book.problems));
+    }
+    if (!request.slurm || jobs.empty())
+      return export_grades(
+          grade_here(*context_, records_, jobs, request.waivers, [this] { accept(); }));
+    const SlurmPlan plan = SlurmPlan::submit(context_->installation, context_->course, records_,
+                                             jobs, request.waivers, request.slurm_request);
+    accept();
+    tell_of(plan);
+    return Exit::done;
   }
-  const Json grades = publish(book, records, options);
-  records.remember(options);
-  if (book.pending.empty()) records.end_regrade();
 
-  if (context.json) {
-    fmt::print("{}\n", dump(grades, 2));
-  } else {
-    fmt::print("{}The grades are in {}; begin with report.html.\n",
-               summary_text(book, grades["changes"], context.style),
-               printable(shown_path(records.out())));
-  }
-  return std::ranges::any_of(book.grades, &Grade::is_unresolved) ? Exit::ungraded : Exit::done;
-}
+  Exit export_grades(const std::vector<std::string>& breakdowns) {
+    const ClassOptions options = records_.options();
+    Gradebook book = gradebook_of(*context_, records_, options);
+    record_what_it_rests_on(book);
+    book.fill_in(records_);
+    check_sheets(book, options, records_);
+    std::ranges::copy(breakdowns, std::back_inserter(book.problems));
+    if (const auto plan = SlurmPlan::of(records_))
+      std::ranges::copy(plan->missing_shards(records_, book.pending),
+                        std::back_inserter(book.problems));
+    const Json grades = publish(book, records_, options);
+    accept();
+    if (book.pending.empty()) records_.end_regrade();
 
-void tell_of(const Context& context, const Records& records, const SlurmPlan& plan) {
-  if (context.json) {
-    return fmt::print("{}\n",
-                      dump({{"schema", 1},
-                            {"array_job", plan.array_job},
-                            {"shards", plan.shards.size()},
-                            {"merge_job", plan.merge_job.empty() ? Json() : Json(plan.merge_job)}},
-                           2));
+    tell(*context_, changed_options_, grades,
+         fmt::format("{}The grades are in {}; begin with report.html.\n",
+                     summary_text(book, grades["changes"], context_->style),
+                     printable(shown_path(records_.out()))));
+    return std::ranges::any_of(book.grades, &Grade::is_unresolved) ? Exit::ungraded : Exit::done;
   }
-  fmt::print("Slurm job {} grades the class in {}. The logs go to {}.\n", plan.array_job,
-             counted(plan.shards.size(), "shard"), printable(shown_path(slurm_folder(records))));
-  if (!plan.merge_job.empty())
-    return fmt::print("Job {} then writes the grades.\n", plan.merge_job);
-  fmt::print("For the merge step, {}\nWhen the shards are done, run: {} class export {}\n",
-             printable(plan.merge_refusal), context.style.command,
-             printable(shell_word(shown_path(records.out()))));
-}
 
-/// Grades what is not settled, here or on Slurm.
-Exit finish(const Context& context, Records& records, const Gradebook& book,
-            const ClassRequest& request) {
-  carry_over_results(book, records);
-  std::vector<Job> jobs = book.jobs();
-  if (request.slurm) {
-    std::map<std::string, std::string> hashes;
-    for (const WeightedLesson& each : book.lessons) hashes[each.lesson->id] = each.lesson->hash();
-    std::erase_if(
-        jobs, [&](const Job& job) { return records.state(job, hashes[job.lesson]).is_settled(); });
+ private:
+  void accept() {
+    checkpoint_.keep();
+    if (!fs::exists(records_.overrides_file()))
+      write_file(records_.overrides_file(), overrides_template());
   }
-  if (!request.slurm || jobs.empty()) {
-    return export_grades(context, records, records.options(),
-                         grade_here(context, records, jobs, request.waivers));
+
+  void record_what_it_rests_on(const Gradebook& book) {
+    for (const auto& [name, files] : book.outside_files) records_.keep_outside_file(name, files);
+    for (const WeightedLesson& each : book.lessons)
+      records_.carry_over(each.lesson->id, each.lesson->hash());
   }
-  tell_of(context, records,
-          SlurmPlan::submit(context.installation, context.course, records, jobs, request.waivers,
-                            request.slurm_request));
-  return Exit::done;
-}
+
+  void tell_of(const SlurmPlan& plan) const {
+    std::string text = fmt::format("Slurm job {} grades the class in {}. The logs go to {}.\n",
+                                   plan.array_job, counted(plan.shards.size(), "shard"),
+                                   printable(shown_path(slurm_folder(records_))));
+    text += plan.merge_job.empty()
+                ? fmt::format(
+                      "For the merge step, {}\nWhen the shards are done, run: {} class export {}\n",
+                      printable(plan.merge_refusal), context_->style.command,
+                      printable(shell_word(shown_path(records_.out()))))
+                : fmt::format("Job {} then writes the grades.\n", plan.merge_job);
+    tell(*context_, changed_options_,
+         {{"schema", 1},
+          {"array_job", plan.array_job},
+          {"shards", plan.shards.size()},
+          {"merge_job", plan.merge_job.empty() ? Json() : Json(plan.merge_job)}},
+         text);
+  }
+
+  const Context* context_;
+  FileLock turn_;
+  Records records_;
+  Checkpoint checkpoint_;
+  Json changed_options_ = Json::array();
+};
 
 std::vector<Job> jobs_to_regrade(const Context& context, const Gradebook& book,
                                  const ClassRequest& request) {
@@ -157,16 +204,16 @@ std::vector<Job> jobs_to_regrade(const Context& context, const Gradebook& book,
 
 Gradebook gradebook_of(const Context& context, const Records& records,
                        const ClassOptions& options) {
-  return Gradebook::draw_up(context.course, combined(records.downloads()), options,
-                            overrides_file(records));
+  return Gradebook::draw_up(context.course, combined(records.downloads()), options, records);
 }
 
 std::vector<const Grade*> grades_called(const Gradebook& book, const std::string& name) {
-  std::vector<Handin> students(book.grades.size());
-  std::ranges::transform(book.grades, students.begin(), &Grade::student);
+  StudentIndex index;
+  for (const Grade& grade : book.grades) index.add(grade.student);
   std::vector<const Grade*> grades;
-  for (const Handin* student : students_called(name, students))
-    grades.push_back(&*(book.grades.begin() + (student - students.data())));
+  for (const std::size_t place :
+       index.by_id(name).empty() ? index.by_group(name) : index.by_id(name))
+    grades.push_back(&book.grades[place]);
   if (grades.empty())
     throw InputError(fmt::format(
         "There is no student or group {} in this class. Use an id from grades.csv.", name));
@@ -182,24 +229,28 @@ Exit class_grade_command(const Context& context, const ClassRequest& request) {
   if (is_inside(earlier.out(), request.download) && is_inside(request.download, earlier.out())) {
     throw InputError("--out names the download itself. Give the results a folder of their own.");
   }
-  ClassOptions options;
-  if (fs::exists("course.yaml")) options.course_file = fs::absolute("course.yaml");
-  options = updated(options, request);
+  const ClassOptions before = earlier.has_class() ? earlier.options() : ClassOptions{};
+  ClassOptions options = before.updated(request.options, request.anonymous);
+  if (options.course_file.empty() && !options.no_course_file && fs::exists("course.yaml"))
+    options.course_file = fs::absolute("course.yaml");
   std::vector<fs::path> ours = options.files();
   ours.emplace_back(request.download);
   require_own_folder(earlier, ours);
   ours.back() = earlier.out();
 
   SourceStore kernels(scratch.path() / "kernels");
-  const Download download = read_download(request.download, context.course, kernels, ours);
   std::vector<Download> downloads = earlier.downloads();
+  const std::size_t number = downloads.size();
+  Download download = read_download(request.download, context.course, kernels, ours,
+                                    !downloads.empty() && downloads.back().layout == "plain");
   downloads.push_back(download);
-  Gradebook book = Gradebook::draw_up(context.course, combined(std::move(downloads)), options,
-                                      overrides_file(earlier));
-  check_sheets(book, options);
+  Gradebook book =
+      Gradebook::draw_up(context.course, combined(std::move(downloads)), options, earlier);
+  require_same_homework(context.course, earlier, download, book);
+  check_sheets(book, options, earlier);
   if (request.dry_run) {
-    fmt::print("{}", context.json ? dump(dry_run_json(book), 2) + "\n"
-                                  : dry_run_text(book, context.style));
+    tell(context, earlier.has_class() ? options.changes_since(before) : Json::array(),
+         dry_run_json(book), dry_run_text(book, context.style));
     return Exit::done;
   }
   if (book.lessons.empty())
@@ -208,36 +259,29 @@ Exit class_grade_command(const Context& context, const ClassRequest& request) {
         "were set with --lessons.");
 
   fs::create_directories(earlier.folder());
-  const FileLock turn = take_turn(earlier);
-  Records records(out);
-  records.remember(options);
-  records.add(download, kernels);
-  if (!fs::exists(overrides_file(records)))
-    write_file(overrides_file(records), overrides_template());
-  return finish(context, records, book, request);
+  ClassUpdate update(context, out);
+  update.set_options(options);
+  keep_moodles_times(book, number, download);
+  update.records().add(download, kernels);
+  return update.finish(book, request);
 }
 
 Exit class_regrade_command(const Context& context, const ClassRequest& request) {
-  const FileLock turn = take_class(request.out);
-  Records records(request.out);
+  ClassUpdate update(context, class_folder(request));
+  Records& records = update.records();
   Gradebook book = gradebook_of(context, records, records.options());
-  check_sheets(book, records.options());
-  const std::vector<Job> jobs = jobs_to_regrade(context, book, request);
-  // Grades that stand are not set aside on a machine that cannot replace them.
-  if (!request.slurm) {
-    preflight(station_for_class(context.installation, context.course, records, request.waivers),
-              lessons_of(context.course, jobs), records, request.waivers);
-  }
-  records.begin_regrade(jobs);
-  return finish(context, records, book, request);
+  check_sheets(book, records.options(), records);
+  records.begin_regrade(jobs_to_regrade(context, book, request));
+  return update.finish(book, request);
 }
 
 Exit class_export_command(const Context& context, const ClassRequest& request) {
-  const FileLock turn = take_class(request.out);
-  Records records(request.out);
-  const ClassOptions options = updated(records.options(), request);
-  require_own_folder(records, options.files());
-  return export_grades(context, records, options, {});
+  ClassUpdate update(context, class_folder(request));
+  const ClassOptions options =
+      update.records().options().updated(request.options, request.anonymous);
+  require_own_folder(update.records(), options.files());
+  update.set_options(options);
+  return update.export_grades({});
 }
 
 Exit class_shard_command(const Context& context, const ClassRequest& request) {
@@ -248,7 +292,7 @@ Exit class_shard_command(const Context& context, const ClassRequest& request) {
                                  request.out, request.shard));
   }
   const std::vector<std::string> breakdowns =
-      grade_here(context, records, plan->shards[request.shard], request.waivers);
+      grade_here(context, records, plan->shards[request.shard], request.waivers, [] {});
   for (const std::string& breakdown : breakdowns) fmt::print("{}\n", printable(breakdown));
   return breakdowns.empty() ? Exit::done : Exit::ungraded;
 }

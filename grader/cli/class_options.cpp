@@ -16,7 +16,8 @@ void add_student(CLI::App& verb, ClassRequest& request) {
   verb.add_option("STUDENT", request.student, "An id from grades.csv, or a group")->required();
 }
 
-void add_settings(CLI::App& verb, ClassOptions& options) {
+void add_settings(CLI::App& verb, ClassRequest& request) {
+  ClassOptions& options = request.options;
   verb.add_option("--lessons", options.lessons,
                   "By default, the course file's, or else those handed in")
       ->delimiter(',');
@@ -27,7 +28,12 @@ void add_settings(CLI::App& verb, ClassOptions& options) {
   verb.add_option("--canvas", options.canvas, "Canvas's gradebook export, to fill in");
   verb.add_option("--moodle", options.moodle, "Moodle's grading worksheet, to fill in");
   verb.add_option("--column", options.column, "Which column of either to fill in");
-  verb.add_flag("--anonymous", options.anonymous, "Aliases on the leaderboard");
+  verb.add_option("--id-column", options.id_column, "The roster's column of ids");
+  verb.add_option("--name-column", options.name_column, "Its column of names");
+  verb.add_option("--group-column", options.group_column, "Its column of teams, or none");
+  CLI::Option* named =
+      verb.add_flag("--named", options.named, "Names on the leaderboard, and not aliases");
+  verb.add_flag("--anonymous", request.anonymous, "Aliases again")->excludes(named);
 }
 
 void add_waivers(CLI::App& verb, Waivers& waivers) {
@@ -53,7 +59,7 @@ void grade_options(CLI::App& verb, ClassRequest& request) {
   verb.add_option("PATH", request.download, "The download, zipped or unpacked")->required();
   verb.add_option("--out", request.out, "The folder for the results");
   verb.add_flag("--dry-run", request.dry_run, "Only list what would be graded; needs no GPU");
-  add_settings(verb, request.options);
+  add_settings(verb, request);
   add_running(verb, request);
 }
 
@@ -67,9 +73,7 @@ void regrade_options(CLI::App& verb, ClassRequest& request) {
 
 void export_options(CLI::App& verb, ClassRequest& request) {
   add_results_folder(verb, request);
-  add_settings(verb, request.options);
-  verb.add_flag("--named", request.named, "Names on the leaderboard again")
-      ->excludes("--anonymous");
+  add_settings(verb, request);
 }
 
 void replay_options(CLI::App& verb, ClassRequest& request) {

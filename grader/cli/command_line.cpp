@@ -110,10 +110,11 @@ class CommandLine {
   }
 
   void add_grading() {
-    add("init", "Make a copy of the course to work in", "init course",
-        [this](const Context& context) { return init_command(context, name_); })
-        .add_option("DIR", name_, "A new or empty folder")
-        ->required();
+    CLI::App& init =
+        add("init", "Make a copy of the course to work in", "init course",
+            [this](const Context& context) { return init_command(context, name_, with_private_); });
+    init.add_option("DIR", name_, "A new or empty folder")->required();
+    init.add_flag("--with-private", with_private_, "Copy private/ too");
     add("list", "Show the lessons and your progress", "list", list_command);
 
     CLI::App& check =
@@ -212,7 +213,7 @@ class CommandLine {
         "handout", "Make the students' copy of the course", "handout ../homework-1 --lessons 1 2",
         [this](const Context& context) { return handout_command(context, name_, names_); });
     handout.add_option("DIR", name_, "A new folder, or an earlier handout")->required();
-    handout.add_option("--lessons", names_, "By default, all")->delimiter(',');
+    handout.add_option("--lessons", names_, "By default, all that are not private")->delimiter(',');
   }
 
   void add_class() {
@@ -240,6 +241,7 @@ class CommandLine {
   std::string name_;
   std::vector<std::string> names_;
   bool renew_costs_ = false;
+  bool with_private_ = false;
   KernelChoice kernel_;
   CheckRequest check_;
   RunRequest run_;

@@ -75,7 +75,7 @@ struct RunRequest {
 
 /// The bare command: progress, the current lesson's verdict, and what to do next.
 Exit resume_command(const Context& context);
-Exit init_command(const Context& context, const std::string& folder);
+Exit init_command(const Context& context, const std::string& folder, bool with_private);
 Exit list_command(const Context& context);
 Exit check_command(const Context& context, const CheckRequest& request);
 Exit compare_command(const Context& context, const std::string& name,

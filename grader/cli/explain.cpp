@@ -46,7 +46,7 @@ Exit explain_command(const Context& context, const KernelChoice& choice,
                     .on_stage = StatusLine::for_stages_of(lesson.id)});
     if (result.status != Status::compile_error && result.status != Status::missing &&
         result.status != Status::grader_error) {
-      explanation = explain(station, context.course, source_for(lesson, submission.text.value()),
+      explanation = explain(station, context.course, source_for(lesson, submission.files.value()),
                             result, {keep_report, StatusLine::for_stages_of(lesson.id)});
     }
   }
@@ -65,7 +65,8 @@ Exit explain_command(const Context& context, const KernelChoice& choice,
   } else {
     fmt::print("{}", verdict_text(result, context.style));
     if (explanation) {
-      fmt::print("\n{}", explanation_text(*explanation, submission.text.value(), context.style));
+      fmt::print("\n{}", explanation_text(*explanation, submission.files.value().decoded().text,
+                                          context.style));
     }
     if (explanation && !result.simulated) {
       fmt::print("\n{}\n", context.style.paint(Tone::strong, "To look for yourself"));

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <functional>
+
 #include "cli/commands.h"
 #include "support/error.h"
 #include "support/json.h"
@@ -12,11 +14,13 @@ namespace clinic {
 namespace {
 
 Exit lay(const Context& context, const Handout& handout, const fs::path& folder,
-         const std::string& closing) {
-  const auto [kernels, backups] = handout.lay_into(folder);
+         const std::function<std::string(const Handout::Spared&)>& closing) {
+  const Handout::Spared spared = handout.lay_into(folder);
+  const auto& [kernels, backups] = spared;
   if (context.json) {
     fmt::print("{}\n", dump({{"schema", 1},
                              {"folder", folder.string()},
+                             {"lessons", handout.lessons()},
                              {"kept", kernels},
                              {"backups", backups},
                              {"uncalibrated", handout.uncalibrated},
@@ -27,7 +31,7 @@ Exit lay(const Context& context, const Handout& handout, const fs::path& folder,
   for (const std::string& kernel : kernels) fmt::print("Kept the edited {}.\n", printable(kernel));
   for (const std::string& backup : backups)
     fmt::print("An edited file was replaced, and is kept as {}.\n", printable(backup));
-  fmt::print("{}\n", printable(closing));
+  fmt::print("{}\n", printable(closing(spared)));
   if (!handout.uncalibrated.empty()) {
     fmt::print(
         "\nThese lessons have no current calibration. For exact targets, run calibrate on a GPU "
@@ -37,22 +41,36 @@ Exit lay(const Context& context, const Handout& handout, const fs::path& folder,
   if (!handout.without_costs.empty()) {
     fmt::print(
         "\nThese have no current costs, so on an uncalibrated GPU their threshold holds and may be "
-        "out of "
-        "reach. Run calibrate on any GPU:\n  {}\n",
+        "out of reach. Run calibrate on any GPU:\n  {}\n",
         fmt::join(handout.without_costs, "\n  "));
   }
   return Exit::done;
+}
+
+std::string contents_text(const std::string& folder, const std::vector<const Lesson*>& lessons,
+                          const Handout::Spared& spared) {
+  std::string text =
+      fmt::format("{} holds {} for students:\n", folder, counted(lessons.size(), "lesson"));
+  for (const Lesson* lesson : lessons) {
+    text += fmt::format("  {}{}\n", lesson->id,
+                        lesson->is_private() ? ", which is private, with its test.cpp" : "");
+  }
+  if (spared.kernels.empty() && !fs::exists(fs::path(folder) / ".clinic/backups"))
+    return text + "It has no solutions, and nothing from private/tests.";
+  return text +
+         "It also holds work that was done in that folder, which may be a solution. To give it to "
+         "students, make it in a new folder.";
 }
 
 }  // namespace
 
 Exit handout_command(const Context& context, const std::string& folder,
                      const std::vector<std::string>& names) {
-  const std::vector<const Lesson*> lessons = context.select(names);
-  const Handout handout = Handout::make(context.installation, context.course, lessons);
-  return lay(context, handout, folder,
-             fmt::format("{} holds {} for students, with no solutions or private tests.", folder,
-                         counted(lessons.size(), "lesson")));
+  std::vector<const Lesson*> lessons = context.select(names);
+  if (names.empty()) std::erase_if(lessons, [](const Lesson* each) { return each->is_private(); });
+  if (lessons.empty()) throw InputError("Every lesson is private. Name some with --lessons.");
+  return lay(context, Handout::make(context.installation, context.course, lessons), folder,
+             [&](const Handout::Spared& spared) { return contents_text(folder, lessons, spared); });
 }
 
 Exit update_command(const Context& context, const std::string& newer) {
@@ -60,8 +78,9 @@ Exit update_command(const Context& context, const std::string& newer) {
     throw InputError(fmt::format("{} is not a handout, so there is nothing to update.",
                                  context.course.root().string()));
   }
-  return lay(context, Handout::read(newer), context.course.root(),
-             "Your copy is up to date. The next ./grade builds what has changed.");
+  return lay(context, Handout::read(newer), context.course.root(), [](const Handout::Spared&) {
+    return "Your copy is up to date. The next ./grade builds what has changed.";
+  });
 }
 
 }  // namespace clinic

@@ -7,16 +7,16 @@
 
 namespace clinic {
 
-Exit init_command(const Context& context, const std::string& folder) {
+Exit init_command(const Context& context, const std::string& folder, bool with_private) {
   // The judges were built from this course, whichever one the working folder is in.
   const Course course = Course::around({context.installation.own_course()});
-  make_own_copy(course, context.installation.grader(), folder);
+  make_own_copy(course, context.installation.grader(), folder, with_private);
   if (context.json) {
     fmt::print("{}\n", dump({{"schema", 1}, {"folder", folder}}));
     return Exit::done;
   }
   fmt::print("{} holds {}, and is yours to edit.\nNext: cd {} && ./grade\n", printable(folder),
-             counted(course.lessons().size(), "lesson"), printable(shell_word(folder)));
+             counted(Course(folder).lessons().size(), "lesson"), printable(shell_word(folder)));
   return Exit::done;
 }
 

@@ -46,6 +46,9 @@ Exit list_command(const Context& context) {
     fmt::print("{} {:22} {:36} {}\n", &lesson == current ? ">" : " ", lesson.id,
                printable(lesson.title), describe(lesson, progress.standing(lesson), context.style));
   }
+  for (const fs::path& copy : context.course.stray_copies())
+    fmt::print("\n{} is a copy of a lesson's folder, and is not used.\n",
+               printable(shown_path(copy)));
   return Exit::done;
 }
 

@@ -1,9 +1,10 @@
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <cstdio>
+#include <system_error>
 
 #include "cli/command_line.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/json.h"
 #include "support/text.h"
 
@@ -11,15 +12,19 @@ namespace clinic {
 namespace {
 
 Exit complain(const std::exception& error, bool json, Exit exit) {
-  fmt::print(stderr, "{}\n", printable(error.what()));
-  if (json) fmt::print("{}\n", dump({{"schema", 1}, {"error", error.what()}}));
+  // Not fmt::print, which throws if it cannot write.
+  std::fprintf(stderr, "%s\n", printable(error.what()).c_str());
+  if (json) std::puts(dump({{"schema", 1}, {"error", error.what()}}).c_str());
   return exit;
 }
 
 Exit run_grader(int argc, char** argv) {
+  remove_scratch_when_interrupted();
   const bool json = std::count(argv, argv + argc, std::string_view("--json")) > 0;
   try {
-    return obey_command_line(argc, argv);
+    const Exit exit = obey_command_line(argc, argv);
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return exit;
+    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
   } catch (const InputError& error) {
     return complain(error, json, Exit::bad_usage);
   } catch (const std::exception& error) {

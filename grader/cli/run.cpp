@@ -36,12 +36,12 @@ Exit run_command(const Context& context, const RunRequest& request) {
   const Lesson& lesson = context.lesson_for(request.kernel);
   const Submission submission =
       Submission::from_file(request.kernel.file.value_or(lesson.learner_file()));
-  if (!submission.text) throw InputError(submission.shown_path + " is missing.");
+  if (!submission.files) throw InputError(submission.shown_path + " is missing.");
   const Station station = Station::inspect(context.installation, context.course);
   if (!station.card) throw std::runtime_error("The kernel cannot be run: " + station.why_no_card);
   const Command worker = attached_worker(station, request.tool);
 
-  Source source = source_for(lesson, *submission.text);
+  Source source = source_for(lesson, *submission.files);
   source.debug = request.debug;
   const Compiled compiled = station.compiler().compile(source);
   if (compiled.refusal == Refusal::machine) throw std::runtime_error(compiled.diagnostics);

@@ -3,10 +3,11 @@
 #include <memory>
 #include <utility>
 
-#include "check/check.h"
 #include "cli/commands.h"
 #include "cli/keyboard.h"
+#include "course/kernel_files.h"
 #include "course/progress.h"
+#include "sandbox/process.h"
 #include "support/text.h"
 
 namespace clinic {
@@ -44,9 +45,9 @@ class Watch {
     if (key == 'n' || key == 'p' || key == 'r') grade();
   }
 
-  [[nodiscard]] std::optional<std::string> contents() const {
+  [[nodiscard]] std::optional<KernelFiles> contents() const {
     try {
-      return Submission::from_file(lesson_->learner_file()).text;
+      return KernelFiles::read(lesson_->learner_file());
     } catch (const std::system_error&) {
       return std::nullopt;  // An editor is replacing it.
     }
@@ -54,7 +55,7 @@ class Watch {
 
   /// Changed, and then the same twice running: editors empty or remove a file while saving it.
   bool was_saved() {
-    const std::optional<std::string> before = std::exchange(last_seen_, contents());
+    const std::optional<KernelFiles> before = std::exchange(last_seen_, contents());
     return last_seen_ == before && last_seen_ != graded_;
   }
 
@@ -91,8 +92,8 @@ class Watch {
 
   const Context* context_;
   const Lesson* lesson_;
-  std::optional<std::string> graded_;
-  std::optional<std::string> last_seen_;
+  std::optional<KernelFiles> graded_;
+  std::optional<KernelFiles> last_seen_;
   Keyboard keyboard_;
   ScratchFolder scratch_;
   std::unique_ptr<Process> child_;

@@ -23,17 +23,19 @@ __global__ void nothing() {}
 void solve(const Args&, cudaStream_t) { nothing<<<1, 1>>>(); }
 )";
 
-std::optional<std::string> unreadable_because(const std::string& text) {
-  if (text.size() > Source::kLongestBytes) {
-    return "The file is larger than 1 MiB, the limit for a kernel file.";
+std::optional<std::string> unreadable_because(const Source& source) {
+  if (auto limit = KernelFiles{source.text, source.headers}.broken_limit()) return limit;
+  if (source.text.find('\0') == std::string::npos) return std::nullopt;
+  return "The file holds NUL bytes, as binary files do. Save it as plain text.";
+}
+
+/// In the learner's own folders, other paths lead to lesson.h too. Here only one does.
+std::string with_lesson_header_at(const std::string& path, std::string text) {
+  for (const std::string& name : quoted_includes(text)) {
+    if (name != path && fs::path(name).filename() == "lesson.h")
+      text = replace_all(text, '"' + name + '"', '"' + path + '"');
   }
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    return "The file is saved as UTF-16, which nvcc cannot read. Save it as UTF-8.";
-  }
-  if (text.find('\0') != std::string::npos) {
-    return "The file holds NUL bytes, as UTF-16 and binary files do. Save it as UTF-8 text.";
-  }
-  return std::nullopt;
+  return text;
 }
 
 Compiled compiled_from(const CachedModule& cached) {
@@ -74,7 +76,26 @@ struct Compiler::Attempt {
 };
 
 bool Source::is_heavy() const {
-  return text.find("<cub/") != std::string::npos || text.find("<thrust/") != std::string::npos;
+  const auto uses_library = [](const std::string& code) {
+    return code.find("<cub/") != std::string::npos || code.find("<thrust/") != std::string::npos;
+  };
+  return uses_library(text) ||
+         std::ranges::any_of(headers, [&](const auto& each) { return uses_library(each.second); });
+}
+
+std::vector<std::string> Source::file_names() const {
+  std::vector<std::string> names{name, "lesson.h"};
+  for (const auto& [path, header] : headers) names.push_back(fs::path(path).filename());
+  return names;
+}
+
+void Source::write_into(const fs::path& folder) const {
+  for (const auto& [path, header] : headers) {
+    const fs::path up = fs::path("lesson.h").lexically_relative(fs::path(path).parent_path());
+    write_file(folder / path, with_lesson_header_at(up, header));
+  }
+  write_file(folder / name, with_lesson_header_at("lesson.h", text));
+  write_file(folder / "lesson.h", lesson_header);
 }
 
 bool Listing::has_stack() const {
@@ -103,6 +124,7 @@ std::string Compiler::key_of(const Source& source) const {
              {source.name, source.text, source.lesson_header, facts_.version, facts_.host_compiler,
               facts_.host_program.value_or("").string(), facts_.headers_hash,
               prepended_nvcc_flags(), sandbox_.level(), source.debug ? "debug" : ""});
+  for (const auto& [path, header] : source.headers) key.insert(key.end(), {path, header});
   if (source.ptxas_level) key.push_back(std::to_string(*source.ptxas_level));
   return sha256_of_parts(key);
 }
@@ -122,8 +144,7 @@ Compiler::Attempt Compiler::run_nvcc_once(const Source& source,
                                           const std::vector<std::string>& options) const {
   auto scratch = std::make_unique<ScratchFolder>();
   const fs::path folder = scratch->path();
-  write_file(folder / source.name, source.text);
-  write_file(folder / "lesson.h", source.lesson_header);
+  source.write_into(folder);
   std::vector<std::string> arguments = flags_;
   if (source.debug) {
     std::erase_if(arguments,
@@ -164,7 +185,7 @@ Compiled Compiler::refusal_of(const Source& source, const Attempt& attempt) cons
 
   // An error in the file's own lines needs no further proof. Any other may be the toolkit's.
   if (!has_error_in(source, log)) {
-    const Attempt tiny = run_nvcc_once({"tiny.cu", kTinyKernel, "", source.debug}, {});
+    const Attempt tiny = run_nvcc_once({"tiny.cu", kTinyKernel, "", {}, source.debug}, {});
     if (!tiny.run.succeeded()) {
       return {std::nullopt,
               tiny.run.machine_fault.value_or(
@@ -176,7 +197,7 @@ Compiled Compiler::refusal_of(const Source& source, const Attempt& attempt) cons
 }
 
 Compiled Compiler::compile_afresh(const Source& source) const {
-  if (auto reason = unreadable_because(source.text))
+  if (auto reason = unreadable_because(source))
     return {std::nullopt, std::move(*reason), Refusal::source};
 
   ModuleFiles files;
@@ -186,7 +207,8 @@ Compiled Compiler::compile_afresh(const Source& source) const {
     if (!attempt.run.succeeded()) return refusal_of(source, attempt);
     if (const auto file = foreign_include(attempt.folder())) {
       return {std::nullopt,
-              fmt::format("{}: error: it includes {}. A kernel file may include only lesson.h and "
+              fmt::format("{}: error: it includes {}. A kernel file may include only lesson.h, "
+                          "headers of your own in or below its folder, and "
                           "the toolkit's and the system's headers.",
                           source.name, file->string()),
               Refusal::source};

@@ -5,21 +5,24 @@
 #include <string>
 
 #include "compile/toolkit.h"
+#include "course/kernel_files.h"
 
 namespace clinic {
 
-/// One kernel file, and the only header of ours that it may include.
+/// One kernel file in UTF-8, and all that it may include besides the system's headers.
 struct Source {
-  static constexpr std::size_t kLongestBytes = std::size_t{1} << 20;
-
   std::string name;  ///< The copy's file name, as line information will record it.
   std::string text;
   std::string lesson_header;
+  Headers headers{};
   bool debug = false;                ///< For cuda-gdb, and so unoptimised.
   std::optional<int> ptxas_level{};  ///< How much ptxas may optimise, if less than it would.
 
   /// Whether it seems to include CUB or Thrust, which take ten times as long to compile.
   [[nodiscard]] bool is_heavy() const;
+  /// The names of the kernel file, of lesson.h and of the headers, without their folders.
+  [[nodiscard]] std::vector<std::string> file_names() const;
+  void write_into(const fs::path& folder) const;
 };
 
 /// Why there is no module.

@@ -64,8 +64,8 @@ TEST_F(Refusing, PointsAtTheLearnersOwnFileAndLine) {
 }
 
 TEST_F(Refusing, NamesWhatIsWrongWithAFileThatNvccCannotExplain) {
-  EXPECT_THAT(refusal_of(std::string("\xff\xfe#\0i\0", 6)), HasSubstr("UTF-16"));
-  EXPECT_THAT(refusal_of(std::string(Source::kLongestBytes + 1, ' ')), HasSubstr("1 MiB"));
+  EXPECT_THAT(refusal_of(std::string("\xff\xfe#\0i\0", 6)), HasSubstr("NUL bytes"));
+  EXPECT_THAT(refusal_of(std::string(KernelFiles::kLongestBytes + 1, ' ')), HasSubstr("1 MiB"));
   EXPECT_THAT(refusal_of("#include \"lesson.h\"\nvoid solve(Args, cudaStream_t) {}\n"),
               HasSubstr("does not define void solve(const Args& args"));
 }

@@ -29,6 +29,31 @@ bool has_non_ascii_code(const std::string& line) {
                              [](char byte) { return static_cast<unsigned char>(byte) >= 0x80; });
 }
 
+/// If a message begins with this file, spells its place as an editor would.
+void retell_place(std::string& line, const std::string& name, const std::string& text,
+                  const std::string& shown_path, std::string& advice) {
+  if (const std::string path = line.substr(0, line.find_first_of("(:"));
+      path != name && fs::path(path).lexically_normal() == name) {
+    line.replace(0, path.size(), name);
+  }
+  if (line.starts_with(name + ":")) {
+    line.replace(0, name.size(), shown_path);
+    return;
+  }
+  if (!line.starts_with(name + "(")) return;
+  std::size_t number = 0;
+  std::from_chars(&line[name.size() + 1], line.data() + line.size(), number);
+  line.replace(0, line.find(')', name.size()) + 1, fmt::format("{}:{}", shown_path, number));
+  if (!advice.empty() || line.find(": error") == std::string::npos) return;
+  const std::vector<std::string> code = lines_of(text);
+  if (number - 1 < code.size() && has_non_ascii_code(code[number - 1])) {
+    advice = fmt::format(
+        "Line {} holds a character that is not ASCII. Is it a full-width semicolon or bracket, or "
+        "a curly quote?",
+        number);
+  }
+}
+
 }  // namespace
 
 std::string retell_diagnostics(const std::string& diagnostics, const Source& source,
@@ -39,7 +64,6 @@ std::string retell_diagnostics(const std::string& diagnostics, const Source& sou
            "stream), spelled just as lesson.h declares it.";
   }
 
-  const std::vector<std::string> code = lines_of(source.text);
   std::vector<std::string> lines = lines_of(diagnostics);
   std::string retold;
   std::string advice;
@@ -48,20 +72,11 @@ std::string retell_diagnostics(const std::string& diagnostics, const Source& sou
     if (trimmed(line).empty() || line.starts_with("Remark: The warnings can be")) continue;
     if (i + 1 < lines.size() && trimmed(lines[i + 1]) == "^") restore_keywords(line, lines[i + 1]);
 
-    if (line.starts_with(source.name + "(")) {
-      std::size_t number = 0;
-      std::from_chars(&line[source.name.size() + 1], line.data() + line.size(), number);
-      line.replace(0, line.find(')') + 1, fmt::format("{}:{}", shown_path, number));
-      if (advice.empty() && line.find(": error") != std::string::npos && number - 1 < code.size() &&
-          has_non_ascii_code(code[number - 1])) {
-        advice = fmt::format(
-            "Line {} holds a character that is not ASCII. Is it a full-width semicolon or "
-            "bracket, or a curly quote?",
-            number);
-      }
-    } else if (line.starts_with(source.name + ":")) {
-      line.replace(0, source.name.size(), shown_path);
-    }
+    retell_place(line, source.name, source.text, shown_path, advice);
+    for (const auto& [path, text] : source.headers)
+      retell_place(line, path, text, fs::path(shown_path).parent_path() / path, advice);
+    if (advice.empty() && line.ends_with("No such file or directory"))
+      advice = "A header of your own must lie in or below the kernel file's folder.";
     retold += line + "\n";
   }
   return std::string(trimmed(retold + advice));

@@ -1,5 +1,7 @@
 #include "compile/module_cache.h"
 
+#include <algorithm>
+#include <atomic>
 #include <mutex>
 
 #include "support/file_lock.h"
@@ -7,6 +9,8 @@
 
 namespace clinic {
 namespace {
+
+constexpr int kStoresBetweenTrims = 100;
 
 std::string checksum_of(const std::string& key, const ModuleFiles& files) {
   return sha256_of_parts({key, files.image, files.ptx, files.warnings});
@@ -54,6 +58,21 @@ CachedModule write_entry(const fs::path& folder, const std::string& key, const M
   return {entry / "module.so", files};
 }
 
+/// As much of it as can be seen, while other processes change the cache.
+std::uintmax_t bytes_in(const fs::path& entry) {
+  std::error_code gone;
+  const auto size_of = [&](const fs::path& file) {
+    const std::uintmax_t bytes = fs::file_size(file, gone);
+    return gone ? 0 : bytes;
+  };
+  std::uintmax_t bytes = size_of(entry);
+  for (fs::directory_iterator each(entry, gone); each != fs::directory_iterator();
+       each.increment(gone)) {
+    bytes += size_of(each->path());
+  }
+  return bytes;
+}
+
 /// Takes the place of a cache that cannot be written. It is made only when one is met.
 class SpareFolder {
  public:
@@ -81,17 +100,36 @@ class SpareFolder {
 }  // namespace
 
 std::optional<CachedModule> ModuleCache::find(const std::string& key) const {
+  std::error_code absent_or_read_only;
+  fs::last_write_time(folder_ / key, fs::file_time_type::clock::now(), absent_or_read_only);
   if (auto found = read_entry(folder_, key)) return found;
   const auto spare = SpareFolder::of_this_process().path_if_made();
   return spare ? read_entry(*spare / sha256(folder_.string()), key) : std::nullopt;
 }
 
 CachedModule ModuleCache::store(const std::string& key, const ModuleFiles& files) const {
+  static std::atomic<int> stored = 0;
   try {
+    if (stored++ % kStoresBetweenTrims == 0) trim(kMostBytes);
     return write_entry(folder_, key, files);
   } catch (const std::system_error&) {
     return write_entry(SpareFolder::of_this_process().make() / sha256(folder_.string()), key,
                        files);
+  }
+}
+
+void ModuleCache::trim(std::uintmax_t most_bytes) const {
+  std::vector<std::pair<fs::file_time_type, fs::path>> entries;
+  for (const fs::path& entry : sorted_entries(folder_)) {
+    std::error_code gone;
+    if (entry.filename() != ".lock") entries.emplace_back(fs::last_write_time(entry, gone), entry);
+  }
+  std::ranges::sort(entries, std::greater());
+  const auto an_hour_ago = fs::file_time_type::clock::now() - std::chrono::hours(1);
+  std::uintmax_t bytes = 0;
+  for (const auto& [used, entry] : entries) {
+    bytes += bytes_in(entry);
+    if (bytes > most_bytes && used < an_hour_ago) remove_entry(entry);
   }
 }
 

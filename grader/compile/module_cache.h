@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -23,6 +24,8 @@ struct CachedModule {
 /// wrongly, and the learner would get the blame, so one checksum covers all of an entry's files.
 class ModuleCache {
  public:
+  static constexpr std::uintmax_t kMostBytes = std::uintmax_t{512} << 20;
+
   explicit ModuleCache(fs::path folder) : folder_(std::move(folder)) {}
 
   /// Nothing if the entry is missing, or damaged in any way.
@@ -32,6 +35,10 @@ class ModuleCache {
   /// cache cannot be written, the entry goes to a temporary folder that lasts as long as this
   /// process. Throws std::system_error if that fails too.
   [[nodiscard]] CachedModule store(const std::string& key, const ModuleFiles& files) const;
+
+  /// Removes the entries that have gone unused for longest, until the rest fit. Those of the last
+  /// hour stay, since a grading may be using them. store() calls it now and then.
+  void trim(std::uintmax_t most_bytes) const;
 
  private:
   fs::path folder_;

@@ -25,6 +25,20 @@ class CachingModules : public testing::Test {
   const ModuleCache cache{folder};
 };
 
+TEST_F(CachingModules, WhatHasGoneUnusedLongestMakesRoom) {
+  for (const int days : {4, 3, 2, 0}) {
+    const fs::path entry = cache.store(std::to_string(days), files).path.parent_path();
+    fs::last_write_time(entry, fs::file_time_type::clock::now() - std::chrono::days(days));
+  }
+  ASSERT_TRUE(cache.find("4"));
+  cache.trim(250);  // Three entries.
+  EXPECT_FALSE(fs::exists(folder / "3"));
+  EXPECT_TRUE(fs::exists(folder / "2"));
+  cache.trim(0);
+  EXPECT_FALSE(cache.find("2"));
+  EXPECT_TRUE(cache.find("4") && cache.find("0")) << "A grading may be using these.";
+}
+
 TEST_F(CachingModules, AnyDamageToAnyFileIsSeenAndHealed) {
   const std::vector<std::function<void(const fs::path&)>> damages{
       [](const fs::path& file) { write_file(file, "?" + read_file(file).substr(1)); },

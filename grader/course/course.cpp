@@ -17,6 +17,20 @@ std::vector<fs::path> lesson_folders(const fs::path& root) {
   return folders;
 }
 
+/// As a file manager or `cp -r` leaves it: under a name that is no lesson's, or that has the
+/// original's number, and with the original's kernel file or settings.
+bool is_copy_of(const fs::path& copy, const fs::path& original) {
+  const Lesson theirs{.id = original.filename()};
+  const Lesson own{.id = copy.filename()};
+  if (copy == original || !Lesson::is_id(theirs.id) || !fs::exists(original / theirs.file_name()))
+    return false;
+  if (Lesson::is_id(own.id) &&
+      (own.number() != theirs.number() || fs::exists(copy / own.file_name())))
+    return false;
+  return fs::exists(copy / theirs.file_name()) ||
+         read_file(copy / "lesson.yaml") == read_file(original / "lesson.yaml");
+}
+
 /// "Fill_The_GPU" and "fill-the-gpu" are the same name.
 std::string normalised(std::string name) {
   return replace_all(lower_case(std::move(name)), "_", "-");
@@ -31,7 +45,17 @@ bool is_called(const Lesson& lesson, const std::string& wanted) {
 }  // namespace
 
 Course::Course(const fs::path& root) : root_(fs::weakly_canonical(fs::absolute(root))) {
-  for (const fs::path& folder : lesson_folders(root_)) {
+  const std::vector<fs::path> folders = lesson_folders(root_);
+  for (const fs::path& folder : folders) {
+    const std::string name = folder.filename();
+    const bool is_as_usual =
+        Lesson::is_id(name) && fs::exists(folder / Lesson{.id = name}.file_name());
+    if (!is_as_usual && std::ranges::any_of(folders, [&](const fs::path& other) {
+          return is_copy_of(folder, other);
+        })) {
+      stray_copies_.push_back(folder);
+      continue;
+    }
     Lesson lesson = Lesson::load(root_, folder);
     for (const Lesson& other : lessons_) {
       if (other.number() != lesson.number() && other.name() != lesson.name()) continue;

@@ -20,6 +20,8 @@ class Course {
   /// Where the learner's progress and backups are kept.
   [[nodiscard]] fs::path state_folder() const { return root_ / ".clinic"; }
   [[nodiscard]] const std::vector<Lesson>& lessons() const { return lessons_; }
+  /// Copies of lessons' folders, such as "02-coalescing (1)", which are passed over.
+  [[nodiscard]] const std::vector<fs::path>& stray_copies() const { return stray_copies_; }
 
   /// By number ("2", "02"), name, id, or the path of its folder or of the learner's file.
   [[nodiscard]] const Lesson& find(const std::string& wanted) const;
@@ -30,6 +32,7 @@ class Course {
  private:
   fs::path root_;
   std::vector<Lesson> lessons_;
+  std::vector<fs::path> stray_copies_;
 };
 
 }  // namespace clinic

@@ -70,8 +70,8 @@ std::vector<fs::path> kernels_in(const fs::path& folder) {
 bool Lesson::is_id(const std::string& name) {
   constexpr std::size_t kLongest = 64;
   // A lesson named "baseline" would give the learner the file that they are measured against.
-  return name.size() <= kLongest &&
-         std::regex_match(name, std::regex(R"(\d{2,4}(?!-baseline$)(-[a-z0-9]+)+)"));
+  static const std::regex form(R"(\d{2,4}(?!-baseline$)(-[a-z0-9]+)+)");
+  return name.size() <= kLongest && std::regex_match(name, form);
 }
 
 Lesson Lesson::load(const fs::path& course_root, const fs::path& folder) {
@@ -103,6 +103,13 @@ Lesson Lesson::load(const fs::path& course_root, const fs::path& folder) {
 }
 
 std::string Lesson::file_name() const { return replace_all(name(), "-", "_") + ".cu"; }
+
+std::vector<std::string> Lesson::private_prefixes() const {
+  if (!fs::exists(private_tests())) return {};
+  const std::string text = read_file(private_tests());
+  const std::regex instantiation(R"(INSTANTIATE_\w+\s*\(\s*(\w*))");
+  return {std::sregex_token_iterator(text.begin(), text.end(), instantiation, 1), {}};
+}
 
 std::vector<fs::path> Lesson::variants() const { return kernels_in(solution_folder / "variants"); }
 

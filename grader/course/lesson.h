@@ -13,17 +13,17 @@ namespace clinic {
 /// A lesson's two folders, and what its lesson.yaml says.
 struct Lesson {
   std::string id;  ///< The folder's name: "02-coalescing".
-  fs::path course_root;
-  fs::path folder;
-  fs::path solution_folder;  ///< Need not exist: a class handout has none.
+  fs::path course_root{};
+  fs::path folder{};
+  fs::path solution_folder{};  ///< Need not exist: a class handout has none.
 
-  std::string title;
+  std::string title{};
   double points = 0;
-  Scoring scoring;
+  Scoring scoring{};
   std::size_t heap_bytes = 0;
-  std::optional<LaunchRule> launch_rule;
-  std::vector<std::string> bottleneck;
-  std::vector<std::string> hints;
+  std::optional<LaunchRule> launch_rule{};
+  std::vector<std::string> bottleneck{};
+  std::vector<std::string> hints{};
 
   /// Whether a lesson's folder may have this name.
   static bool is_id(const std::string& name);
@@ -34,6 +34,9 @@ struct Lesson {
   [[nodiscard]] int number() const { return std::stoi(id); }
   /// The id less its number: "coalescing".
   [[nodiscard]] std::string name() const { return id.substr(id.find('-') + 1); }
+  [[nodiscard]] bool is_private() const {
+    return folder.parent_path() == course_root / "private/lessons";
+  }
   /// "fill_the_gpu.cu"
   [[nodiscard]] std::string file_name() const;
 
@@ -46,6 +49,8 @@ struct Lesson {
   [[nodiscard]] fs::path private_tests() const {
     return course_root / "private/tests" / (id + ".cpp");
   }
+  /// The prefixes under which those instantiate cases, which may be cases of test.cpp.
+  [[nodiscard]] std::vector<std::string> private_prefixes() const;
   [[nodiscard]] fs::path reference() const { return solution_folder / file_name(); }
   [[nodiscard]] fs::path plain_cure() const { return solution_folder / "variants/plain.cu"; }
   [[nodiscard]] std::vector<fs::path> variants() const;

@@ -13,6 +13,9 @@ namespace {
 constexpr std::array kParts{"lessons", "solutions", "private", "calibration", "examples",
                             "docs",    "LICENSE",   ".clangd", ".gitignore"};
 
+/// A folder that is in the copy from its first moment until it is whole.
+constexpr const char* kUnfinished = ".unfinished-init";
+
 constexpr const char* kReadMe = R"(# Kernel Clinic
 
 This is your own copy of the course. Run `grader` here, or `./grade`, which is the same: it checks
@@ -31,19 +34,25 @@ exec "$grader" "$@"
                      shell_word(grader.string()));
 }
 
+/// What an interrupted run wrote is whole, and may have been edited since.
+void write_if_absent(const fs::path& file, std::string_view text) {
+  if (!fs::exists(file)) write_file(file, text);
+}
+
 /// By contents, since an installed copy's permissions may forbid writing.
 void copy_contents(const fs::path& from, const fs::path& to) {
-  if (fs::is_regular_file(from)) write_file(to, read_file(from));
+  if (fs::is_regular_file(from)) write_if_absent(to, read_file(from));
   if (!fs::is_directory(from)) return;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(from)) {
     if (entry.is_regular_file())
-      write_file(to / entry.path().lexically_relative(from), read_file(entry));
+      write_if_absent(to / entry.path().lexically_relative(from), read_file(entry));
   }
 }
 
 void refuse_unless_free(const Course& course, const fs::path& folder) {
   if (folder.empty()) throw InputError("Name a folder for the copy, as in: init course");
-  if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder)))
+  if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder)) &&
+      !fs::exists(folder / kUnfinished))
     throw InputError(
         fmt::format("{} is there already. Name a new or empty folder.", folder.string()));
   for (const char* part : kParts) {
@@ -55,16 +64,23 @@ void refuse_unless_free(const Course& course, const fs::path& folder) {
 
 }  // namespace
 
-void make_own_copy(const Course& course, const fs::path& grader, const fs::path& folder) {
+void make_own_copy(const Course& course, const fs::path& grader, const fs::path& folder,
+                   bool with_private) {
   refuse_unless_free(course, folder);
-  for (const char* part : kParts) copy_contents(course.root() / part, folder / part);
+  fs::create_directories(folder / kUnfinished);
+  remove_drafts(folder);
   for (const Lesson& lesson : course.lessons()) {
-    write_file(folder / lesson.learner_file().lexically_relative(course.root()),
-               read_file(lesson.baseline()));
+    if (lesson.is_private() && !with_private) continue;
+    write_if_absent(folder / lesson.learner_file().lexically_relative(course.root()),
+                    read_file(lesson.baseline()));
+  }
+  for (const std::string_view part : kParts) {
+    if (part != "private" || with_private) copy_contents(course.root() / part, folder / part);
   }
   write_file(folder / "README.md", kReadMe);
   write_file(folder / "grade", grade_script(grader));
   fs::permissions(folder / "grade", fs::perms::owner_exec, fs::perm_options::add);
+  fs::remove(folder / kUnfinished);
 }
 
 }  // namespace clinic

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <ctime>
 
+#include "course/kernel_files.h"
 #include "score/result_json.h"
 #include "support/error.h"
 #include "support/file_lock.h"
-#include "support/hash.h"
 
 namespace clinic {
 
@@ -64,13 +64,13 @@ void Progress::update(const std::function<void()>& change) {
 
 Standing Progress::standing(const Lesson& lesson) const {
   Standing standing;
-  if (!fs::is_regular_file(lesson.learner_file())) {
+  const std::optional<KernelFiles> files = KernelFiles::read(lesson.learner_file());
+  if (!files) {
     standing.status = name_of(Status::missing);
     return standing;
   }
-  const std::string source = read_file(lesson.learner_file());
-  const std::string hash = sha256(source);
-  standing.status = source == read_file(lesson.baseline()) ? "not_started" : "edited";
+  const std::string hash = files->hash();
+  standing.status = files->text == read_file(lesson.baseline()) ? "not_started" : "edited";
   const Attempt* counted = nullptr;
   for (const Attempt& attempt : attempts_) {
     if (attempt.lesson != lesson.id || attempt.source_hash != hash) continue;

@@ -150,7 +150,7 @@ Listing listing_of(const Lesson& lesson, const std::string& text) {
   const ScratchFolder cache;
   const Toolkit toolkit = Toolkit::locate();
   return Compiler(toolkit, CompilerFacts::query(toolkit, Sandbox()), Sandbox(), cache.path(), 75)
-      .list(source_for(lesson, text));
+      .list(source_for(lesson, {text}));
 }
 
 class CompiledCode : public testing::TestWithParam<Fault> {};

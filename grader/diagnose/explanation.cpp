@@ -9,7 +9,6 @@
 #include "diagnose/profiler.h"
 #include "diagnose/rules.h"
 #include "diagnose/suspects.h"
-#include "support/hash.h"
 
 namespace clinic {
 namespace {
@@ -30,8 +29,9 @@ Explanation from_counters(const Station& station, const Lesson& lesson, const So
   options.on_stage("profiling your kernel");
   const Profile learner =
       profile(source, options.keep_report.value_or(scratch.path() / "learner.ncu-rep"));
-  const Source baseline = source_for(lesson, read_file(lesson.baseline()));
-  if (baseline.text == source.text) return explain_counters(learner, learner);
+  const Source baseline = source_of_file(lesson, lesson.baseline());
+  if (baseline.text == source.text && baseline.headers == source.headers)
+    return explain_counters(learner, learner);
   options.on_stage("profiling the baseline");
   return explain_counters(profile(baseline, scratch.path() / "baseline.ncu-rep"), learner);
 }
@@ -61,13 +61,22 @@ Explanation from_suspects(const Station& station, const Source& source, const Re
   return explanation;
 }
 
+bool is_first_source_in(const std::string& ptx, const std::string& name) {
+  const std::size_t end = ptx.find(".cu\"");
+  return end != std::string::npos && std::string_view(ptx).substr(0, end + 3).ends_with("/" + name);
+}
+
 Counts simulated_counts(const Station& station, const Lesson& lesson, const Source& source,
                         std::uint64_t seed) {
-  CasesReport report =
-      Simulation(station, lesson, station.compiler().compile(source).module.value(), seed).count();
+  const fs::path module = station.compiler().compile(source).module.value();
+  CasesReport report = Simulation(station, lesson, module, seed).count();
   if (report.failure) throw std::runtime_error(report.failure->message);
   if (report.counts.tallies.empty()) throw std::runtime_error("no kernel was launched.");
   std::vector<Tally>& tallies = report.counts.tallies;
+  // The simulator then gives the lines of a header, and ours are shown as the kernel file's.
+  if (!source.headers.empty() && !is_first_source_in(read_file(ptx_beside(module)), source.name)) {
+    for (Tally& tally : tallies) tally.line = 0;
+  }
   const auto is_local = [](const Tally& each) {
     return each.opcode == "LDL" || each.opcode == "STL";
   };
@@ -97,8 +106,7 @@ void merge_simulated(std::vector<Finding> simulated, std::vector<Finding>& suspe
 void add_simulation(const Station& station, const Lesson& lesson, const Source& source,
                     std::uint64_t seed, Explanation& explanation) {
   auto meanwhile = std::async(std::launch::async, [&] {
-    return simulated_counts(station, lesson, source_for(lesson, read_file(lesson.baseline())),
-                            seed);
+    return simulated_counts(station, lesson, source_of_file(lesson, lesson.baseline()), seed);
   });
   const Counts counts = simulated_counts(station, lesson, source, seed);
   const Counts baseline = meanwhile.get();
@@ -197,7 +205,8 @@ std::optional<Explanation> recall(const Course& course, const Lesson& lesson) {
   if (!fs::exists(file) || !fs::is_regular_file(lesson.learner_file())) return std::nullopt;
   try {
     Explanation explanation = Json::parse(read_file(file)).at("explanation");
-    if (explanation.source_hash == sha256(read_file(lesson.learner_file()))) return explanation;
+    if (explanation.source_hash == KernelFiles::read(lesson.learner_file()).value().hash())
+      return explanation;
     return std::nullopt;
   } catch (const Json::exception&) {
     return std::nullopt;  // It is only a cache, which the next explain replaces.

@@ -61,7 +61,7 @@ void run_profiler(const Station& station, const Lesson& lesson, const Source& so
   }
   const fs::path module = station.compiler().compile(source).module.value();
   const ScratchFolder scratch;
-  write_file(scratch.path() / source.name, source.text);
+  source.write_into(scratch.path());
   const fs::path written = scratch.path() / "profile.ncu-rep";
 
   CasesJob job = job_for(station, lesson, module, module, CheckOptions::fresh_seed());

@@ -15,7 +15,7 @@ constexpr const char* kBlocks = "launch__grid_size";
 KernelCost count_traffic(const Station& station, const Lesson& lesson, const fs::path& file,
                          const Timing& timing) {
   const std::string page = count_in_one_pass(
-      station, lesson, source_for(lesson, read_file(file)), std::string(kDramBytes) + "," + kBlocks,
+      station, lesson, source_of_file(lesson, file), std::string(kDramBytes) + "," + kBlocks,
       timing.in_cache ? std::optional(cached_capacity_of(*station.card)) : std::nullopt);
   const std::vector<double> bytes = metric_of_launches(page, kDramBytes);
   const auto blocks = static_cast<std::size_t>(std::ranges::max(metric_of_launches(page, kBlocks)));

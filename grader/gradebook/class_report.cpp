@@ -29,7 +29,8 @@ std::string table_of(std::string_view rows) {
 /// How many scores fall in each tenth, with full marks apart.
 std::string histogram(const std::vector<double>& shares) {
   std::array<int, 11> counts{};
-  for (const double share : shares) ++counts.at(static_cast<std::size_t>((10 * share) + 1e-9));
+  for (const double share : shares)
+    ++counts.at(static_cast<std::size_t>((10 * std::min(share, 1.0)) + 1e-9));
   const double tallest = std::max(1, std::ranges::max(counts));
   std::string bars;
   for (std::size_t i = 0; i < counts.size(); ++i) {
@@ -77,7 +78,7 @@ std::string leaders(const Gradebook& book, std::size_t lesson, const Naming& nam
   return table_of(rows);
 }
 
-std::string lesson_section(const Gradebook& book, std::size_t lesson, const Naming& naming) {
+std::string lesson_section(const Gradebook& book, std::size_t lesson) {
   const LessonTally tally = LessonTally::of(book, lesson);
   std::string html = fmt::format("<p>{} of {} passed ({:.0f}%).", tally.passed, tally.students,
                                  100.0 * static_cast<double>(tally.passed) /
@@ -89,7 +90,7 @@ std::string lesson_section(const Gradebook& book, std::size_t lesson, const Nami
   }
   return section(book.lessons[lesson].lesson->id + ": " + book.lessons[lesson].lesson->title,
                  fmt::format(R"({}</p><div class="columns"><div>{}</div><div>{}</div></div>)", html,
-                             histogram(tally.shares), leaders(book, lesson, naming)));
+                             histogram(tally.shares), leaders(book, lesson, real_name)));
 }
 
 std::string reason_to_look(const Mark& mark) {
@@ -153,12 +154,16 @@ std::string heading_of(const Gradebook& book) {
 
 }  // namespace
 
+std::string real_name(const Student& student) {
+  return student.name.empty() ? student.id : student.name;
+}
+
 LessonTally LessonTally::of(const Gradebook& book, std::size_t lesson) {
   LessonTally tally;
   std::map<std::string, std::size_t> failures;
   for (const Grade& grade : book.grades) {
     const Mark& mark = grade.marks[lesson];
-    if (grade.excused || !mark.score) continue;
+    if (grade.decided.excused || !mark.score) continue;
     ++tally.students;
     if (mark.weight > 0) tally.shares.push_back(*mark.score / mark.weight);
     if (mark.status == "passed") {
@@ -171,7 +176,7 @@ LessonTally LessonTally::of(const Gradebook& book, std::size_t lesson) {
   return tally;
 }
 
-std::string class_report(const Gradebook& book, const Naming& naming) {
+std::string class_report(const Gradebook& book) {
   std::string body = heading_of(book);
   std::string problems;
   for (const std::string& problem : book.problems)
@@ -188,7 +193,7 @@ std::string class_report(const Gradebook& book, const Naming& naming) {
     body +=
         section(fmt::format("Totals, of {}", format_points(book.most_points())), histogram(shares));
   for (std::size_t lesson = 0; lesson < book.lessons.size(); ++lesson)
-    body += lesson_section(book, lesson, naming);
+    body += lesson_section(book, lesson);
   return html_page(book.title, body + everyone(book));
 }
 

@@ -19,10 +19,11 @@ struct LessonTally {
 };
 
 /// What a leaderboard calls a student.
-using Naming = std::function<std::string(const Handin&)>;
+using Naming = std::function<std::string(const Student&)>;
+std::string real_name(const Student& student);
 
 /// For the instructor alone: it names the students who need a look.
-std::string class_report(const Gradebook& book, const Naming& naming);
+std::string class_report(const Gradebook& book);
 
 /// For the class: nothing but names, speedups and times.
 std::string leaderboard_page(const Gradebook& book, const Naming& naming);

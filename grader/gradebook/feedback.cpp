@@ -8,8 +8,26 @@
 namespace clinic {
 namespace {
 
+/// The result, less all that could tell what a private case holds.
+Result shown_to_student(const Mark& mark) {
+  Result result = *mark.result;
+  if (!fs::exists(mark.lesson->private_tests())) return result;
+  if (!result.output.empty())
+    result.notes.emplace_back("What your code printed is not shown, since some cases are private.");
+  result.output.clear();
+  // Release 0.1 did not record which cases were private.
+  const bool may_be_private =
+      mark.edition == 1 && !result.is_right() && result.status != Status::compile_error;
+  if (!result.private_case.empty()) {
+    result.message = fmt::format("It fails the private case {}.", result.private_case);
+  } else if (may_be_private) {
+    result.message = "It fails a case, which may be a private one.";
+  }
+  return result;
+}
+
 std::string mark_text(const Mark& mark) {
-  std::string text = mark.result ? verdict_text(*mark.result, {})
+  std::string text = mark.result ? verdict_text(shown_to_student(mark), {})
                                  : mark.lesson->id + "\n\n" + indented(mark.message, 2) + "\n";
   if (mark.file) text += fmt::format("Your file: {}\n", printable(mark.file->path));
   if (mark.late_percent > 0) {
@@ -25,22 +43,37 @@ std::string mark_text(const Mark& mark) {
   return text;
 }
 
-}  // namespace
-
-std::string feedback_text(const Gradebook& book, const Grade& grade, const std::string& alias) {
-  std::string text =
-      fmt::format("{}\n{}\n\n", printable(book.title), printable(label_of(grade.student)));
-  if (const auto total = grade.total()) {
-    text +=
-        fmt::format("Total: {} of {}\n", format_points(*total), format_points(book.most_points()));
-  } else {
-    text += grade.excused
-                ? "You are excused.\n"
-                : "There is no total yet: your instructor has something to settle first.\n";
+std::string total_text(const Gradebook& book, const Grade& grade) {
+  const auto total = grade.total();
+  if (!total) {
+    return grade.decided.excused
+               ? "You are excused.\n"
+               : "There is no total yet: your instructor has something to settle first.\n";
   }
+  const double extra = grade.decided.extra_points;
+  return fmt::format("Total: {} of {}{}\n", format_points(*total),
+                     format_points(book.most_points()),
+                     extra > 0 ? fmt::format(", with {} extra", format_points(extra)) : "");
+}
+
+std::string whole_text(const Gradebook& book, const Grade& grade, const std::string& reader,
+                       const std::string& alias) {
+  std::string text = fmt::format("{}\n{}\n\n{}", printable(book.title), printable(reader),
+                                 total_text(book, grade));
   if (!alias.empty()) text += fmt::format("On the leaderboard you are {}.\n", alias);
   for (const Mark& mark : grade.marks) text += "\n" + std::string(78, '-') + "\n" + mark_text(mark);
   return text;
+}
+
+}  // namespace
+
+std::string feedback_text(const Gradebook& book, const Grade& grade, const std::string& alias) {
+  return whole_text(book, grade, label_of(grade.student), alias);
+}
+
+std::string team_feedback_text(const Gradebook& book, const Grade& grade,
+                               const std::string& alias) {
+  return whole_text(book, grade, grade.student.group, alias);
 }
 
 std::string feedback_summary(const Grade& grade) {
@@ -61,7 +94,7 @@ Json gradescope_results(const Grade& grade) {
         {{"name", mark.lesson->id},
          {"score", mark.score},
          {"max_score", mark.weight},
-         {"status", mark.status == "passed" || mark.score == mark.weight ? "passed" : "failed"},
+         {"status", mark.status == "passed" || mark.score >= mark.weight ? "passed" : "failed"},
          {"output", mark_text(mark)},
          {"output_format", "text"},
          {"visibility", "visible"}});

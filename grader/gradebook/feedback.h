@@ -11,6 +11,9 @@ namespace clinic {
 /// @param alias their name on an anonymous leaderboard, or empty
 std::string feedback_text(const Gradebook& book, const Grade& grade, const std::string& alias);
 
+/// The same for all of their team to read, and so without their own name.
+std::string team_feedback_text(const Gradebook& book, const Grade& grade, const std::string& alias);
+
 /// One line: "01-fill-the-gpu: passed, 10 of 10; 02-coalescing: too slow, 7 of 10"
 std::string feedback_summary(const Grade& grade);
 

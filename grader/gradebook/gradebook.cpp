@@ -1,11 +1,13 @@
 #include "gradebook/gradebook.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "gradebook/likeness.h"
+#include "gradebook/zeros.h"
 #include "support/text.h"
 
 namespace clinic {
@@ -26,6 +28,7 @@ void take_result(Mark& mark, const JobState& state, const std::shared_ptr<const 
     return;
   }
   mark.result = result;
+  mark.edition = state.last->edition;
   mark.status = name_of(result->status);
   mark.flags = result->flags;
   if (result->score) mark.score = earned(mark);
@@ -39,7 +42,8 @@ std::optional<Job> Mark::job() const {
 }
 
 std::optional<double> Grade::total() const {
-  double sum = 0;
+  if (is_withheld) return std::nullopt;
+  double sum = decided.extra_points;
   for (const Mark& mark : marks) {
     if (!mark.score) return std::nullopt;
     sum += *mark.score;
@@ -50,6 +54,16 @@ std::optional<double> Grade::total() const {
 bool Grade::is_late() const {
   return student.late ||
          std::ranges::any_of(marks, [](const Mark& mark) { return mark.late_percent > 0; });
+}
+
+void Grade::excuse() {
+  decided.excused = true;
+  for (Mark& mark : marks) {
+    mark.status = "excused";
+    mark.message = "Excused by the instructor.";
+    mark.score.reset();
+    mark.result.reset();
+  }
 }
 
 namespace {
@@ -100,7 +114,8 @@ void Gradebook::fill_in(const Records& records) {
         "{} still to be graded{}. Run `class grade` again.", counted(pending.size(), "kernel"),
         stale > 0 ? fmt::format(", {} because a lesson has changed", stale) : ""));
   }
-  flag_likenesses(*this, records.sources());
+  withhold_doubtful_zeros(*this);
+  flag_likenesses(*this, records);
 }
 
 std::vector<Job> Gradebook::jobs() const {
@@ -119,10 +134,24 @@ double Gradebook::most_points() const {
   return sum;
 }
 
-std::string label_of(const Handin& student) {
-  return student.name.empty() || student.name == student.id
-             ? student.id
-             : fmt::format("{} ({})", student.id, student.name);
+KernelFiles Gradebook::source(const std::string& hash, const Records& records) const {
+  if (!fs::exists(records.sources().file(hash))) {
+    for (const auto& [name, files] : outside_files) {
+      if (files.hash() == hash) return files;
+    }
+  }
+  return records.sources().get(hash);
+}
+
+std::string paths_of(const std::vector<HandedFile>& files) {
+  constexpr std::size_t kPathsNamed = 10;
+  std::vector<std::string> paths;
+  for (const HandedFile& file : files) {
+    if (paths.size() <= kPathsNamed && std::ranges::count(paths, file.path) == 0)
+      paths.push_back(file.path);
+  }
+  if (paths.size() > kPathsNamed) paths.back() = "...";
+  return fmt::format("\n  {}", fmt::join(paths, "\n  "));
 }
 
 std::string format_points(double points) {

@@ -12,15 +12,25 @@
 
 namespace clinic {
 
+/// Which of a student's files is graded for one lesson, and what else could have been.
+struct FileChoice {
+  std::optional<HandedFile> file{};
+  bool is_guess = false;  ///< Its name does not say that it is this lesson's kernel.
+  bool is_starter = false;
+  bool is_tied = false;              ///< There is no file because several are as likely.
+  std::vector<HandedFile> others{};  ///< Files that may be the work, if this one is not.
+};
+
 /// One student's standing in one lesson.
-struct Mark {
+struct Mark : FileChoice {
   const Lesson* lesson = nullptr;
   double weight = 0;
-  /// A result's status, or "pending", "stale", "ambiguous", "refused", "overridden" or "excused".
+  /// A result's status, or "pending", "stale", "ambiguous", "refused", "unconfirmed", "overridden"
+  /// or "excused".
   std::string status = "pending";
-  std::string message{};  ///< Why, where no result says it.
-  std::optional<HandedFile> file{};
+  std::string message{};  ///< Why, where no result says it. The student reads it.
   std::shared_ptr<const Result> result{};
+  int edition = kEdition;  ///< Of the grader that gave the result.
   double late_percent = 0;
   std::optional<double> score{};  ///< Of the weight. Nothing, and never 0, while it is unresolved.
   std::string note{};             ///< The instructor's.
@@ -32,14 +42,17 @@ struct Mark {
 };
 
 struct Grade {
-  Handin student;
-  bool excused = false;
-  std::vector<Mark> marks;
+  Student student;
+  Override decided{};
+  std::vector<Mark> marks{};
+  bool is_excused_by_lms = false;
+  bool is_withheld = false;  ///< For a reason that is among the problems, whatever the marks say.
 
-  /// Nothing if the student is excused, or any mark is unresolved.
+  /// Nothing if the student is excused, or anything is unresolved.
   [[nodiscard]] std::optional<double> total() const;
-  [[nodiscard]] bool is_unresolved() const { return !excused && !total(); }
+  [[nodiscard]] bool is_unresolved() const { return !decided.excused && !total(); }
   [[nodiscard]] bool is_late() const;
+  void excuse();
 };
 
 /// A class's grades: a pure function of its records and its instructor's files.
@@ -50,11 +63,14 @@ struct Gradebook {
   std::vector<WeightedLesson> lessons;
   std::vector<Grade> grades;
   std::vector<std::string> problems;
-  std::set<Job> pending;  ///< What grading has yet to have its say on.
+  std::vector<std::string> unclaimed;  ///< As in the download.
+  std::set<Job> pending;               ///< Never graded, or waiting for a retry.
+  /// Kernels that overrides take from outside the download, by the name to keep each under.
+  std::map<std::string, KernelFiles> outside_files;
 
   /// Settles who is in the class, and which file each is graded on. It needs no results.
   static Gradebook draw_up(const Course& course, Download download, const ClassOptions& options,
-                           const fs::path& overrides_file);
+                           const Records& records);
 
   /// Adds the results that there are, and the scores and flags that follow.
   void fill_in(const Records& records);
@@ -62,12 +78,13 @@ struct Gradebook {
   /// Each once, lesson by lesson.
   [[nodiscard]] std::vector<Job> jobs() const;
   [[nodiscard]] double most_points() const;
+  [[nodiscard]] KernelFiles source(const std::string& hash, const Records& records) const;
 };
-
-/// "1042 (Ada Sample)"
-std::string label_of(const Handin& student);
 
 /// With at most two decimals: "7.5", "10".
 std::string format_points(double points);
+
+/// The first few of these files' paths, a line each.
+std::string paths_of(const std::vector<HandedFile>& files);
 
 }  // namespace clinic

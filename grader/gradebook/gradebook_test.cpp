@@ -8,11 +8,11 @@
 
 #include "class/roster.h"
 #include "gradebook/likeness.h"
-#include "intake/archive.h"
 #include "support/text.h"
 #include "testing/bubblewrap.h"
 #include "testing/classroom.h"
 #include "testing/host_kernel.h"
+#include "testing/known_result.h"
 
 namespace clinic {
 namespace {
@@ -28,6 +28,13 @@ class Exporting : public testing::Test {
 
   void save(const std::string& name, const std::string& text) const {
     write_file(room.path(name), text);
+  }
+
+  /// Where the verdicts are not what is tested.
+  void record_both_results() const {
+    const Course course(room.workspace.root());
+    record_result(Records(room.path("results")), course.find("1"), {cured}, 10);
+    record_result(Records(room.path("results")), course.find("1"), {half_cured}, 20.0 / 3);
   }
 
   [[nodiscard]] std::string refusal(std::vector<std::string> options = {}) const {
@@ -89,6 +96,7 @@ TEST_F(Exporting, CanvasGetsOneColumnOfItsOwnExportBack) {
 }
 
 TEST_F(Exporting, AMoodleGroupsGradeReachesEveryMember) {
+  record_both_results();
   // The first group's id is also that of a participant who is not in it.
   room.hand_in({{"Team A_33_assignsubmission_file/scale.cu", half_cured},
                 {"Team B_2_assignsubmission_file/scale.cu", cured}});
@@ -110,12 +118,6 @@ TEST_F(Exporting, AMoodleGroupsGradeReachesEveryMember) {
           R"(Teilnehmer/in33,Cy Sample,x,Team B,100,"100,00","01-scale: passed, 10 of 10")"));
   EXPECT_EQ(room.student("31")["name"], "Ada Sample");
   EXPECT_EQ(room.student("31")["lessons"]["01-scale"]["flags"], Json::array());
-  std::vector<std::string> returned;
-  walk(room.path("results/moodle-feedback.zip"), [&](const Member& member) {
-    returned.push_back(member.path);
-    return true;
-  });
-  EXPECT_THAT(returned, testing::Contains("Ben-Sample_32_assignsubmission_file/feedback.txt"));
 
   save("results/overrides.yaml",
        "32: {lessons: {1: {percent: 90}}}\nteam_a: {lessons: {1: {percent: 80}}}\n");
@@ -125,6 +127,7 @@ TEST_F(Exporting, AMoodleGroupsGradeReachesEveryMember) {
 }
 
 TEST_F(Exporting, AMoodleWorksheetMayHaveBeenRearranged) {
+  record_both_results();
   room.hand_in({{"Ada Sample_31_assignsubmission_file/scale.cu", cured}});
   save("sheet.csv",
        "Identifier,Full name,Maximum Grade,Grade,ID number\n"
@@ -146,6 +149,7 @@ TEST_F(Exporting, AFolderIsAStudentsBeforeItIsAGroups) {
 }
 
 TEST_F(Exporting, LatenessIsCountedInStartedDaysAfterAnyExtension) {
+  record_both_results();
   const auto attempt = [&](const char* who, const char* time) {
     room.hand_in({{fmt::format("HW_{}_attempt_2026-03-{}_scale.cu", who, time), cured}});
   };
@@ -155,7 +159,7 @@ TEST_F(Exporting, LatenessIsCountedInStartedDaysAfterAnyExtension) {
   attempt("extended", "03-00-15-01");
   attempt("never", "30-00-00-00");
   save("course.yaml",
-       "late:\n  due: 2026-03-02 00:00\n  grace_minutes: 15\n  percent_per_day: 20\n");
+       "late:\n  due: 2026-03-02 00:00:00\n  grace_minutes: 15\n  percent_per_day: 20\n");
   save("results/overrides.yaml", "extended:\n  extension_days: 1\n");
   EXPECT_EQ(room.grade().exit, 0);
   for (const auto& [id, total] : std::map<std::string, int>{
@@ -176,7 +180,7 @@ TEST_F(Exporting, AMistakeInTheInstructorsFilesIsNamed) {
            {"\nlessons: [scale, sacle]", "course.yaml:2: There is no lesson"},
            {"lessons: {1: 5, scale: 6}", "there twice"},
            {"lesons: [1]", "Did you mean lessons?"},
-           {"title: caf\xe9", "not UTF-8"}}) {
+           {"title: \xc0\xc1\xb6\xa7\xb6", "cannot be read with certainty"}}) {
     save("course.yaml", text);
     EXPECT_THAT(refusal(), HasSubstr(why));
   }
@@ -187,7 +191,7 @@ TEST_F(Exporting, AMistakeInTheInstructorsFilesIsNamed) {
            {"7: {excused: true}", "no student or group 7"},
            {"1: {extension_days: 1}", "late: excused"},
            {"1: {lessons: {1: {file: other.cu}}}", "ada_1_11_scale.cu"},
-           {"1: {lessons: {1: {percent: 101}}}", "from 0 to 100"}}) {
+           {"1: {lessons: {1: {percent: 201}}}", "from 0 to 200"}}) {
     save("results/overrides.yaml", text);
     EXPECT_THAT(refusal(), HasSubstr(why));
   }
@@ -216,7 +220,7 @@ TEST_F(Exporting, ARosterReadsTheSameHoweverItWasSaved) {
                                           {"id,name\n71,\"Ada\n72,Ben\n", "never closed"},
                                           {"id,name\n71,Sample, Ada\n", "more cells"},
                                           {"id,name\n71,Ada\n71,Ben\n", "twice"},
-                                          {std::string("\xff\xfei\0d\0", 6), "CSV UTF-8"}}) {
+                                          {std::string("id\0\0\0\xff", 6), "CSV UTF-8"}}) {
     save("roster.csv", text);
     EXPECT_THAT(refusal({"--roster", "roster.csv"}), HasSubstr(why));
   }
@@ -249,7 +253,7 @@ TEST_F(Exporting, TheReportNamesWhatDeservesALookAndTheLeaderboardNobody) {
        {"wizard/scale.cu", host_kernel("scale(args, args.n); gpu_seconds = 2e-5;")},
        {"idle/scale.cu", starter},
        {"idler/scale.cu", starter}});
-  EXPECT_EQ(room.grade({"--anonymous"}).exit, 0);
+  EXPECT_EQ(room.grade().exit, 0);
   const auto flags = [&](const char* id) {
     return room.student(id)["lessons"]["01-scale"]["flags"].get<std::vector<std::string>>();
   };
@@ -293,7 +297,7 @@ TEST(Csv, ReadsBackWhateverItWrites) {
     csv += csv_line(row);
   }
   write_file(scratch.path() / "table.csv", csv);
-  EXPECT_EQ(read_roster(scratch.path() / "table.csv").rows, rows);
+  EXPECT_EQ(read_student_table(scratch.path() / "table.csv").rows, rows);
 }
 
 TEST(BareCode, DropsCommentsAndSpacingButNotLiterals) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "support/hash.h"
+
 namespace clinic {
 namespace {
 
@@ -68,13 +70,13 @@ std::string bare_code(std::string_view source) {
   return code;
 }
 
-void flag_likenesses(Gradebook& book, const SourceStore& sources) {
+void flag_likenesses(Gradebook& book, const Records& records) {
   for (std::size_t i = 0; i < book.lessons.size(); ++i) {
     const Lesson& lesson = *book.lessons[i].lesson;
     std::map<std::string, std::vector<Grade*>> by_code;
     for (Grade& grade : book.grades) {
       if (const auto& file = grade.marks[i].file)
-        by_code[code_hash(sources.get(file->hash))].push_back(&grade);
+        by_code[code_hash(book.source(file->hash, records).joined())].push_back(&grade);
     }
     by_code.erase(code_hash(read_file(lesson.baseline())));
     by_code.erase(code_hash(""));

@@ -9,6 +9,6 @@ std::string bare_code(std::string_view source);
 
 /// Flags the marks whose code is a classmate's or a published solution's. A starter is nobody's,
 /// and a group may share.
-void flag_likenesses(Gradebook& book, const SourceStore& sources);
+void flag_likenesses(Gradebook& book, const Records& records);
 
 }  // namespace clinic

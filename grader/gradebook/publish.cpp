@@ -2,13 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "gradebook/class_report.h"
 #include "gradebook/feedback.h"
+#include "gradebook/lms_marks.h"
 #include "gradebook/sheets.h"
 #include "intake/archive.h"
 #include "score/result_json.h"
+#include "support/hash.h"
 #include "support/stored.h"
 #include "support/text.h"
 
@@ -41,8 +44,8 @@ Json mark_json(const Mark& mark) {
 
 Json grades_json(const Gradebook& book) {
   Json lessons = Json::array();
-  for (const auto& [lesson, weight] : book.lessons)
-    lessons.push_back({{"id", lesson->id}, {"weight", weight}});
+  for (const WeightedLesson& each : book.lessons)
+    lessons.push_back({{"id", each.lesson->id}, {"weight", each.weight}});
   Json students = Json::array();
   for (const Grade& grade : book.grades) {
     Json marks = Json::object();
@@ -51,9 +54,11 @@ Json grades_json(const Gradebook& book) {
                         {"name", grade.student.name},
                         {"group", grade.student.group},
                         {"late", grade.is_late()},
-                        {"excused", grade.excused},
+                        {"excused", grade.decided.excused},
                         {"total", grade.total()},
                         {"lessons", marks}});
+    if (grade.decided.extra_points > 0)
+      students.back()["extra_points"] = grade.decided.extra_points;
   }
   return {{"schema", 1},        {"title", book.title},  {"gpu", book.gpu},
           {"lessons", lessons}, {"students", students}, {"problems", book.problems}};
@@ -85,7 +90,7 @@ Json changes_since(const fs::path& earlier_file, const Json& grades) {
 }
 
 /// A folder for each student or group, and the starter, as Dolos and JPlag want them.
-void add_similarity_folders(const Gradebook& book, const SourceStore& sources, Files& files) {
+void add_similarity_folders(const Gradebook& book, const Records& records, Files& files) {
   for (const Grade& grade : book.grades) {
     const Handin& student = grade.student;
     const std::string owner =
@@ -95,40 +100,79 @@ void add_similarity_folders(const Gradebook& book, const SourceStore& sources, F
       const std::string starter = folder + "/starter/" + mark.lesson->file_name();
       if (!files.contains(starter)) files[starter] = printable(read_file(mark.lesson->baseline()));
       if (!mark.file) continue;
+      // With its headers in the same file, since these tools compare files.
       files[fmt::format("{}/submissions/{}/{}", folder, owner, mark.lesson->file_name())] =
-          replace_all(printable(sources.get(mark.file->hash)), "\ufeff", "");
+          replace_all(printable(book.source(mark.file->hash, records).joined()), "\ufeff", "");
     }
   }
 }
 
-Files outputs_of(const Gradebook& book, const Records& records, const ClassOptions& options) {
+/// By the id that Moodle goes by: a participant's, or for team work the team's. What cannot go to
+/// its reader alone is left out, and listed.
+Files moodle_feedback(const Gradebook& book, const Naming& alias_of,
+                      std::vector<std::string>& problems) {
+  const bool is_team_work = std::ranges::any_of(
+      book.grades, [](const Grade& grade) { return !grade.student.moodle_team.empty(); });
+  Files files;
+  std::map<std::string, std::vector<const Grade*>> teams;
+  const auto add = [&](const std::string& name, const std::string& id, const std::string& text) {
+    // Moodle splits the folder's name at each `_`.
+    files[fmt::format("{}_{}_assignsubmission_file/feedback.txt",
+                      replace_all(safe_file_name(replace_all(name, " ", "-")), "_", "-"), id)] =
+        text;
+  };
+  for (const Grade& grade : book.grades) {
+    const Student& student = grade.student;
+    if (!student.moodle_team.empty()) teams[student.moodle_team].push_back(&grade);
+    if (!is_team_work && grade.total() && is_digits(student.id))
+      add(student.name, student.id, feedback_text(book, grade, alias_of(student)));
+  }
+  for (const auto& [id, members] : teams) {
+    const Grade& first = *members.front();
+    const auto text_for = [&](const Grade* grade) {
+      return team_feedback_text(book, *grade, alias_of(first.student));
+    };
+    if (std::ranges::none_of(members,
+                             [](const Grade* grade) { return grade->total().has_value(); }))
+      continue;
+    if (is_digits(id) &&
+        std::ranges::count(members, text_for(&first), text_for) == std::ssize(members)) {
+      add(first.student.group, id, text_for(&first));
+    } else {
+      problems.push_back(fmt::format(
+          "moodle-feedback.zip has nothing for {}, since {}. Send each their own from feedback/.",
+          is_digits(id) ? first.student.group : id,
+          is_digits(id) ? "Moodle shows one file to a whole team, and its members' differ"
+                        : "Moodle takes none for students in no team"));
+    }
+  }
+  return files;
+}
+
+Files outputs_of(const Gradebook& book, const Records& records, const ClassOptions& options,
+                 std::vector<std::string>& problems) {
   const std::string salt = records.salt();
-  const Naming naming = [&](const Handin& student) {
-    if (options.anonymous) return "Patient " + sha256_of_parts({salt, student.id}).substr(0, 6);
-    return student.name.empty() ? student.id : student.name;
+  // Moodle shows a team one feedback, so a team there has one alias.
+  const Naming alias_of = [&](const Student& student) -> std::string {
+    if (options.named) return "";
+    const std::string who =
+        is_digits(student.moodle_team) ? "team " + student.moodle_team : student.id;
+    return "Patient " + sha256_of_parts({salt, who}).substr(0, 6);
   };
   Files files{{"grades.csv", plain_sheet(book)},
               {"canvas.csv", canvas_sheet(book, options).csv},
-              {"report.html", class_report(book, naming)},
-              {"leaderboard.html", leaderboard_page(book, naming)}};
+              {"leaderboard.html", leaderboard_page(book, options.named ? real_name : alias_of)}};
   if (!options.moodle.empty()) files["moodle.csv"] = moodle_sheet(book, options).csv;
+  if (book.layout == "moodle")
+    files["moodle-feedback.zip"] = zip_of(moodle_feedback(book, alias_of, problems));
 
-  Files for_moodle;
   for (const Grade& grade : book.grades) {
-    const Handin& student = grade.student;
-    const std::string name = safe_file_name(student.id);
-    const std::string feedback =
-        feedback_text(book, grade, options.anonymous ? naming(student) : "");
-    files["feedback/" + name + ".txt"] = feedback;
-    if (!grade.total()) continue;
-    files["gradescope/" + name + "/results.json"] = dump(gradescope_results(grade), 1) + "\n";
-    // Moodle goes by the id, and splits the folder's name at each `_`.
-    const std::string person =
-        replace_all(safe_file_name(replace_all(student.name, " ", "-")), "_", "-");
-    for_moodle[fmt::format("{}_{}_assignsubmission_file/feedback.txt", person, name)] = feedback;
+    const std::string name = safe_file_name(grade.student.id);
+    files["feedback/" + name + ".txt"] = feedback_text(book, grade, alias_of(grade.student));
+    if (grade.total())
+      files["gradescope/" + name + "/results.json"] = dump(gradescope_results(grade), 1) + "\n";
   }
-  if (book.layout == "moodle") files["moodle-feedback.zip"] = zip_of(for_moodle);
-  add_similarity_folders(book, records.sources(), files);
+  add_similarity_folders(book, records, files);
   return files;
 }
 
@@ -157,17 +201,20 @@ void require_own_folder(const Records& records, const std::vector<fs::path>& inp
   }
 }
 
-void check_sheets(Gradebook& book, const ClassOptions& options) {
+void check_sheets(Gradebook& book, const ClassOptions& options, const Records& records) {
+  respect_lms_marks(book, options, records);
   std::ranges::copy(canvas_sheet(book, options).problems, std::back_inserter(book.problems));
   if (options.moodle.empty()) return;
   std::ranges::copy(moodle_sheet(book, options).problems, std::back_inserter(book.problems));
 }
 
-Json publish(const Gradebook& book, const Records& records, const ClassOptions& options) {
-  const Files files = outputs_of(book, records, options);
+Json publish(Gradebook& book, const Records& records, const ClassOptions& options) {
+  Files files = outputs_of(book, records, options, book.problems);
+  files["report.html"] = class_report(book);
   Json grades = grades_json(book);
   const Json changes = changes_since(records.out() / kGradesFile, grades);
 
+  remember_exported(book, records);
   // What is left of an earlier export could be uploaded by mistake.
   for (const char* name : kOutputs) {
     if (!files.contains(name)) fs::remove_all(records.out() / name);

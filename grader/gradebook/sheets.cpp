@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <span>
 
@@ -15,22 +16,15 @@
 namespace clinic {
 namespace {
 
-/// "10.00" or "10,00", but not "1,000", which could be either.
 double top_grade_in(const Table& table, const std::string& cell) {
-  const std::string text = replace_all(cell, ",", ".");
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const bool may_be_thousands = text.size() > 4 && text[text.size() - 4] == '.';
-  if (error == std::errc() && end == text.data() + text.size() && number > 0 && number < 1e9 &&
-      !may_be_thousands)
-    return number;
+  if (const auto number = number_in_cell(cell); number > 0 && number < 1e9) return *number;
   throw InputError(fmt::format(
       R"({}: the assignment's highest grade is "{}", and should be a plain number above 0, such as 100.)",
       table.file.string(), cell));
 }
 
-std::string scaled_total(const Gradebook& book, const Grade& grade, double top) {
-  return format_points(book.most_points() > 0 ? *grade.total() * top / book.most_points() : 0);
+double scaled_total(const Gradebook& book, const Grade& grade, double top) {
+  return book.most_points() > 0 ? *grade.total() * top / book.most_points() : 0;
 }
 
 Row as_text(std::span<const std::string> cells) {
@@ -100,10 +94,41 @@ std::size_t assignment_column(const Table& table, std::size_t first, const std::
 
 std::optional<std::string> canvas_cell(const Gradebook& book, const Grade* grade, double top) {
   if (grade == nullptr || grade->is_unresolved()) return std::nullopt;
-  return grade->excused ? "EX" : scaled_total(book, *grade, top);
+  return grade->decided.excused ? "EX" : format_points(scaled_total(book, *grade, top));
+}
+
+/// Canvas's importer takes such a column for one of its own, and drops it without a word.
+void refuse_reserved_title(const std::string& title) {
+  constexpr std::array kParts{"Current Score",  "Current Points", "Current Grade",
+                              "Final Score",    "Final Points",   "Final Grade",
+                              "Override Score", "Override Grade"};
+  for (const char* part : kParts) {
+    if (title.find(part) == std::string::npos) continue;
+    throw InputError(fmt::format(
+        R"(Canvas would drop the column "{}" on import, because it has "{}" in it. Give the assignment another title, or name one with --column.)",
+        title, part));
+  }
+}
+
+/// Canvas gives an imported grade to the whole group, so the last row would decide for all.
+void list_split_groups(const Gradebook& book, std::vector<std::string>& problems) {
+  if (book.layout != "canvas") return;
+  std::map<std::string, std::set<std::optional<double>>> totals;
+  for (const Grade& grade : book.grades) {
+    if (!grade.student.group.empty() && grade.total())
+      totals[grade.student.group].insert(grade.total());
+  }
+  for (const auto& [group, distinct] : totals) {
+    if (distinct.size() == 1) continue;
+    problems.push_back(fmt::format(
+        "The members of {} have different grades. Before you import, set the Canvas assignment to "
+        "grade students individually, or one member's grade will replace the others'.",
+        group));
+  }
 }
 
 Sheet new_canvas_assignment(const Gradebook& book, const std::string& title) {
+  if (book.layout == "canvas") refuse_reserved_title(title);
   Sheet sheet{csv_line({"Student", "ID", "Section", text_cell(title)}) +
               csv_line({"Points Possible", "", "", format_points(book.most_points())})};
   for (const Grade& grade : book.grades) {
@@ -112,10 +137,95 @@ Sheet new_canvas_assignment(const Gradebook& book, const std::string& title) {
           csv_line({text_cell(grade.student.name), text_cell(grade.student.id), "", *cell});
     }
   }
+  list_split_groups(book, sheet.problems);
   return sheet;
 }
 
+struct CanvasExport {
+  Table table;
+  std::size_t section = 0;
+  std::size_t column = 0;
+  std::optional<Row> points_possible{};
+  double top = 0;
+
+  CanvasExport(const Gradebook& book, const ClassOptions& options)
+      : table(read_student_table(options.canvas)), top(book.most_points()) {
+    if (!table.column({"section"})) {
+      throw InputError(options.canvas +
+                       " has no Section column. Export the gradebook from Canvas, and leave its "
+                       "first columns as they are.");
+    }
+    section = *table.column({"section"});
+    column =
+        assignment_column(table, section + 1, options.column.empty() ? book.title : options.column);
+    refuse_reserved_title(table.header[column]);
+    for (const Row& row : table.rows) {
+      if (letters_of(row.front()) != "pointspossible") continue;
+      points_possible = row;
+      top = top_grade_in(table, row[column]);
+    }
+  }
+};
+
+struct MoodleWorksheet {
+  Table table;
+  std::size_t column = 0;
+  std::size_t maximum = 0;
+
+  explicit MoodleWorksheet(const ClassOptions& options)
+      : table(read_student_table(options.moodle)) {
+    const auto named = table.column({options.column.empty() ? "Grade" : options.column});
+    column = named.value_or(0);
+    // In other languages the maximum is known only by its place.
+    maximum = table.column({"Maximum Grade"}).value_or(column + 1);
+    if (named && maximum < table.header.size()) return;
+    throw InputError(
+        fmt::format("{} should be Moodle's grading worksheet, with the grade's column and then its "
+                    "maximum's. Name the first with --column:\n  {}",
+                    options.moodle, fmt::join(table.header, "\n  ")));
+  }
+};
+
 }  // namespace
+
+std::optional<double> number_in_cell(std::string text) {
+  std::erase_if(text, [](char letter) { return letter == ' ' || letter == '\''; });
+  if (const std::size_t last = text.find_last_of(".,"); last != std::string::npos) {
+    const std::string decimals = text.substr(last + 1);
+    const char thousands = text[last] == ',' ? '.' : ',';
+    text.resize(last);
+    if (std::erase(text, thousands) == 0 && decimals.size() == 3 && text != "0")
+      return std::nullopt;
+    text += "." + decimals;
+  }
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number)
+                                                                  : std::nullopt;
+}
+
+std::vector<LmsCell> lms_cells(const Gradebook& book, const ClassOptions& options) {
+  std::vector<LmsCell> cells;
+  const auto add = [&](const Table& table, std::size_t column, const auto& top_of) {
+    Pairing pairing(book, table);
+    for (const Row& row : table.rows) {
+      const Grade* grade = pairing.grade_of(row);
+      if (grade == nullptr || row[column].empty()) continue;
+      cells.push_back({static_cast<std::size_t>(grade - book.grades.data()), table.file.filename(),
+                       row[column], top_of(row)});
+    }
+  };
+  if (!options.canvas.empty()) {
+    const CanvasExport canvas(book, options);
+    add(canvas.table, canvas.column, [&](const Row&) { return canvas.top; });
+  }
+  if (!options.moodle.empty()) {
+    const MoodleWorksheet moodle(options);
+    add(moodle.table, moodle.column,
+        [&](const Row& row) { return top_grade_in(moodle.table, row[moodle.maximum]); });
+  }
+  return cells;
+}
 
 std::string plain_sheet(const Gradebook& book) {
   Row header{"id", "name", "group", "late", "total", "out of"};
@@ -145,65 +255,57 @@ std::string plain_sheet(const Gradebook& book) {
 }
 
 Sheet canvas_sheet(const Gradebook& book, const ClassOptions& options) {
-  const std::string& wanted = options.column.empty() ? book.title : options.column;
-  if (options.canvas.empty()) return new_canvas_assignment(book, wanted);
+  if (options.canvas.empty())
+    return new_canvas_assignment(book, options.column.empty() ? book.title : options.column);
 
-  const Table table = read_roster(options.canvas);
-  const auto section = table.column({"section"});
-  if (!section)
-    throw InputError(options.canvas +
-                     " has no Section column. Export the gradebook from Canvas, and leave its "
-                     "first columns as they are.");
-  const std::size_t column = assignment_column(table, *section + 1, wanted);
+  const CanvasExport canvas(book, options);
   // Only this column goes back, so that the import cannot undo a change to another.
   const auto line = [&](const Row& row, const std::string& last) {
-    Row cells = as_text(std::span(row).first(*section + 1));
+    Row cells = as_text(std::span(row).first(canvas.section + 1));
     cells.push_back(last);
     return csv_line(cells);
   };
-
-  Sheet sheet{line(table.header, text_cell(table.header[column]))};
-  double top = book.most_points();
-  for (const Row& row : table.rows) {
-    if (letters_of(row.front()) != "pointspossible") continue;
-    top = top_grade_in(table, row[column]);
-    sheet.csv += line(row, format_points(top));
-  }
-  Pairing pairing(book, table);
-  for (const Row& row : table.rows) {
-    if (const auto cell = canvas_cell(book, pairing.grade_of(row), top))
+  Sheet sheet{line(canvas.table.header, text_cell(canvas.table.header[canvas.column]))};
+  if (canvas.points_possible) sheet.csv += line(*canvas.points_possible, format_points(canvas.top));
+  Pairing pairing(book, canvas.table);
+  for (const Row& row : canvas.table.rows) {
+    if (const auto cell = canvas_cell(book, pairing.grade_of(row), canvas.top))
       sheet.csv += line(row, *cell);
   }
   sheet.problems = pairing.left_over();
+  if (!canvas.points_possible) {
+    sheet.problems.push_back(
+        fmt::format("{} has no row Points Possible, so the grades in canvas.csv are out of {}.",
+                    canvas.table.file.filename().string(), format_points(canvas.top)));
+  }
+  list_split_groups(book, sheet.problems);
   return sheet;
 }
 
 Sheet moodle_sheet(const Gradebook& book, const ClassOptions& options) {
-  const Table table = read_roster(options.moodle);
-  const auto column = table.column({options.column.empty() ? "Grade" : options.column});
-  // In other languages the maximum is known only by its place.
-  const std::size_t maximum = table.column({"Maximum Grade"}).value_or(column.value_or(0) + 1);
-  if (!column || maximum == table.header.size()) {
-    throw InputError(
-        fmt::format("{} should be Moodle's grading worksheet, with the grade's column and then its "
-                    "maximum's. Name the first with --column:\n  {}",
-                    options.moodle, fmt::join(table.header, "\n  ")));
-  }
+  const auto [table, column, maximum] = MoodleWorksheet(options);
   const auto comments = table.column({"Feedback comments"});
   Sheet sheet{csv_line(as_text(table.header))};
   Pairing pairing(book, table);
   for (const Row& row : table.rows) {
     const Grade* grade = pairing.grade_of(row);
     if (grade == nullptr || !grade->total()) continue;
-    const std::string& top = row[maximum];
+    const double top = top_grade_in(table, row[maximum]);
+    if (*grade->total() > book.most_points() + 1e-6) {
+      sheet.problems.push_back(
+          fmt::format("{} has extra credit, and Moodle takes no more than {}. Add the rest there.",
+                      label_of(grade->student), format_points(top)));
+    }
     Row cells = as_text(row);
-    cells[*column] = scaled_total(book, *grade, top_grade_in(table, top));
+    cells[column] = format_points(std::min(top, scaled_total(book, *grade, top)));
     // Moodle reads numbers in the language in which it wrote them.
-    if (top.find(',') != std::string::npos) std::ranges::replace(cells[*column], '.', ',');
+    const std::size_t point = row[maximum].find_last_of(".,");
+    if (point != std::string::npos && row[maximum][point] == ',')
+      std::ranges::replace(cells[column], '.', ',');
     if (comments) cells[*comments] = feedback_summary(*grade);
     sheet.csv += csv_line(cells);
   }
-  sheet.problems = pairing.left_over();
+  std::ranges::copy(pairing.left_over(), std::back_inserter(sheet.problems));
   return sheet;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,9 +13,22 @@ namespace clinic {
 
 struct Sheet {
   std::string csv;
-  std::vector<std::string>
-      problems{};  ///< Graded students for whom the instructor's file has no row.
+  std::vector<std::string> problems{};
 };
+
+/// What the column that we fill in holds for one student.
+struct LmsCell {
+  std::size_t grade = 0;  ///< Its place in the book.
+  std::string file;
+  std::string text;
+  double top = 0;  ///< The assignment's highest grade.
+};
+
+/// From the instructor's Canvas export and Moodle worksheet, where they are given.
+std::vector<LmsCell> lms_cells(const Gradebook& book, const ClassOptions& options);
+
+/// "10.00", "10,00" or "1,500.00", but not "1,500", which could be either.
+std::optional<double> number_in_cell(std::string text);
 
 std::string plain_sheet(const Gradebook& book);
 

@@ -21,12 +21,7 @@ std::vector<std::string> unused_files(const Grade& grade) {
   for (const Mark& mark : grade.marks) {
     if (mark.file) used.insert(mark.file->path);
     if (mark.status != "ambiguous") continue;
-    const auto& candidates = grade.student.candidates;
-    for (const HandedFile& file : candidates.contains(mark.lesson->id)
-                                      ? candidates.at(mark.lesson->id)
-                                      : grade.student.strays) {
-      used.insert(file.path);
-    }
+    for (const HandedFile& file : mark.others) used.insert(file.path);
   }
   std::map<std::string, std::vector<std::string>> by_heading;
   for (const HandedFile& file : files_of(grade.student)) {
@@ -74,11 +69,11 @@ std::string dry_run_text(const Gradebook& book, const Style& style) {
       const bool is_matched = mark.job().has_value();
       text += fmt::format("  {} {}{}\n",
                           style.paint(is_matched ? Tone::good : Tone::warning,
-                                      fmt::format("{:10}", is_matched ? "matched" : mark.status)),
+                                      fmt::format("{:11}", is_matched ? "matched" : mark.status)),
                           mark.lesson->id, is_matched ? "  " + one_line(mark.file->path) : "");
     }
     for (const std::string& path : unused_files(grade)) {
-      text += style.paint(Tone::faint, "  ignored    " + one_line(path)) + "\n";
+      text += style.paint(Tone::faint, "  ignored     " + one_line(path)) + "\n";
     }
   }
   return text + problems_text(book, style);
@@ -87,11 +82,11 @@ std::string dry_run_text(const Gradebook& book, const Style& style) {
 Json dry_run_json(const Gradebook& book) {
   Json students = Json::array();
   for (const Grade& grade : book.grades) {
-    Json student{{"id", grade.student.id},        {"name", grade.student.name},
-                 {"group", grade.student.group},  {"late", grade.is_late()},
-                 {"files", Json::object()},       {"missing", Json::array()},
-                 {"ambiguous", Json::array()},    {"refused", Json::array()},
-                 {"ignored", unused_files(grade)}};
+    Json student{{"id", grade.student.id},       {"name", grade.student.name},
+                 {"group", grade.student.group}, {"late", grade.is_late()},
+                 {"files", Json::object()},      {"missing", Json::array()},
+                 {"ambiguous", Json::array()},   {"refused", Json::array()},
+                 {"unconfirmed", Json::array()}, {"ignored", unused_files(grade)}};
     for (const Mark& mark : grade.marks) {
       if (mark.file) student["files"][mark.lesson->id] = mark.file->path;
       if (student.contains(mark.status)) student[mark.status].push_back(mark.lesson->id);

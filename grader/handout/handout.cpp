@@ -35,7 +35,9 @@ Manifest manifest_of_folder(const fs::path& folder) {
   const bool is_free =
       fs::is_directory(folder)
           ? std::ranges::all_of(sorted_entries(folder),
-                                [](const fs::path& entry) { return is_litter(entry.filename()); })
+                                [](const fs::path& entry) {
+                                  return is_litter(entry.filename()) || is_draft(entry);
+                                })
           : !fs::exists(folder);
   if (!is_free)
     throw InputError(fmt::format("{} is neither a handout nor an empty folder.", folder.string()));
@@ -129,10 +131,19 @@ Handout Handout::read(const fs::path& path) {
   return handout;
 }
 
+std::vector<std::string> Handout::lessons() const {
+  std::vector<std::string> ids(kernels_.size());
+  std::ranges::transform(kernels_, ids.begin(),
+                         [](const fs::path& kernel) { return kernel.parent_path().filename(); });
+  return ids;
+}
+
 Handout::Spared Handout::lay_into(const fs::path& folder) const {
   Manifest before = manifest_of_folder(folder);
-  if (before.files.empty())
-    write_stored(folder / kManifest, before);  // So that a kill can be resumed.
+  // Every file that this run may leave is listed first, so that the next run can finish or undo it.
+  for (const auto& [name, text] : files_) before.files.try_emplace(name, content_hash(text));
+  write_stored(folder / kManifest, before);
+  remove_drafts(folder);
   const auto is_edited = [&](const std::string& name) {
     return fs::exists(folder / name) &&
            content_hash(read_file(folder / name)) != before.files[name];
@@ -168,6 +179,8 @@ Handout::Spared Handout::lay_into(const fs::path& folder) const {
     if (files_.contains(name) || Member{name}.escapes()) continue;
     if (!is_edited(name)) {
       fs::remove(folder / name);
+      std::error_code not_empty;
+      fs::remove((folder / name).parent_path(), not_empty);
     } else if (before.kernels.contains(name)) {
       spared.kernels.push_back(name);
     }

@@ -28,6 +28,9 @@ class Handout {
   /// any other folder.
   [[nodiscard]] Spared lay_into(const fs::path& folder) const;
 
+  /// Their ids.
+  [[nodiscard]] std::vector<std::string> lessons() const;
+
   /// Of one that was just made: the ids of its lessons that have no calibration for any GPU,
   std::set<std::string> uncalibrated;
   /// and of those that have no costs, by which a target is fitted to any other GPU.

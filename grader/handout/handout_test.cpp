@@ -28,7 +28,8 @@ TEST(Handouts, HoldNoSolutionAndNothingPrivate) {
         "lessons/01-fill-the-gpu/fill_the_gpu.cu", "lessons/01-fill-the-gpu/fill_the_gpu.cu~"}) {
     write_file(root / file, "the instructor's own");
   }
-  ASSERT_EQ(workspace.grader({"handout", "out", "--lessons", "1,2"}).exit, 0);
+  EXPECT_THAT(workspace.grader({"handout", "out", "--lessons", "1,2"}).out,
+              HasSubstr("02-coalescing, which is private"));
   EXPECT_EQ(sorted_entries(root / "out/lessons").size(), 2);
   for (const auto& [path, text] : files_under(root / "out")) {
     EXPECT_NE(text, "the instructor's own") << path;
@@ -36,6 +37,10 @@ TEST(Handouts, HoldNoSolutionAndNothingPrivate) {
     EXPECT_EQ(text, read_file(root / "out" / fs::path(path).replace_filename("baseline.cu")))
         << path;
   }
+  ASSERT_EQ(workspace.grader({"handout", "out"}).exit, 0);
+  EXPECT_FALSE(fs::exists(root / "out/lessons/02-coalescing"));
+  write_file(root / "out/lessons/01-fill-the-gpu/fill_the_gpu.cu", "a trial");
+  EXPECT_THAT(workspace.grader({"handout", "out"}).out, HasSubstr("may be a solution"));
   EXPECT_THAT(workspace.grader({"handout", "lessons"}).err,
               HasSubstr("neither a handout nor an empty folder"));
   write_file(root / "private/tests/fill_the_gpu.cpp", "");

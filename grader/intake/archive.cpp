@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <clocale>
+#include <cstring>
 #include <ctime>
 #include <fstream>
 #include <memory>
@@ -75,7 +76,9 @@ class ArchiveWalk {
       if (status < ARCHIVE_WARN) fail();
       const char* name = archive_entry_pathname(entry);
       if (name == nullptr) throw Unreadable("holds a name that cannot be read");
-      Member member{.path = member_path(name),
+      // libarchive does this too, but only for a name that it can decode.
+      const bool is_from_windows = std::strchr(name, '/') == nullptr && !is_utf8(name);
+      Member member{.path = member_path(is_from_windows ? replace_all(name, "\\", "/") : name),
                     .kind = kind_of(entry),
                     .bytes = static_cast<std::uintmax_t>(archive_entry_size(entry))};
       member.read = [this](std::size_t most_bytes) { return read(most_bytes); };

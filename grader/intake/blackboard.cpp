@@ -5,6 +5,7 @@
 #include <map>
 
 #include "intake/layout.h"
+#include "support/encoding.h"
 #include "support/text.h"
 
 namespace clinic {
@@ -12,6 +13,7 @@ namespace {
 
 constexpr std::string_view kAttemptMark = "_attempt_";
 constexpr std::size_t kStampLength = 19;
+constexpr std::size_t kLongestReceipt = std::size_t{1} << 20;
 
 /// The key is `<Assignment>_<username>`, and the file is empty for a receipt.
 std::optional<Origin> blackboard_origin(const std::string& entry) {
@@ -53,14 +55,15 @@ class BlackboardLayout final : public Layout {
     const auto origin = blackboard_origin(entry);
     if (!origin || !origin->file.empty()) return false;
     // "Name: Ada Sample (asample)", with the first word in the course's language.
-    const std::string line(trimmed(split(printable(member.read(1024)), '\n').front()));
+    const Decoded receipt = decode(member.read(kLongestReceipt));
+    const std::string line(trimmed(split(printable(receipt.text()), '\n').front()));
     const std::size_t colon = line.find(':');
     const std::size_t bracket = line.rfind('(');
     if (colon >= bracket || bracket == std::string::npos || !line.ends_with(')')) return true;
     const std::string username = line.substr(bracket + 1, line.size() - bracket - 2);
     if (origin->key.ends_with("_" + username)) {
-      receipts_[origin->key] = {username,
-                                std::string(trimmed(line.substr(colon + 1, bracket - colon - 1)))};
+      const std::string name(trimmed(line.substr(colon + 1, bracket - colon - 1)));
+      receipts_[origin->key] = {username, receipt.is_certain ? name : username};
     }
     return true;
   }

@@ -51,15 +51,19 @@ class CanvasLayout final : public Layout {
 
   [[nodiscard]] std::string name() const override { return "canvas"; }
 
+  /// A name with no extension could be a folder, such as `lab_2_2026_final`.
+  [[nodiscard]] bool recognises(const std::string& entry) const override {
+    return entry.find('.') != std::string::npos && origin_of(entry);
+  }
+
   [[nodiscard]] std::optional<Origin> origin_of(const std::string& entry) const override {
     const Words words = split(entry, '_');
     if (words.size() >= 3 && (words.back() == "text.html" || words.back() == "link.html") &&
         is_canvas_id(words[words.size() - 2])) {
       return origin_at(words, words.size() - 2, words.size() - 1);
     }
-    // Attachments are files, which a folder such as `lab_2_2026_final` is not.
     const std::vector<std::size_t> places = places_of_id(words);
-    if (places.empty() || entry.find('.') == std::string::npos) return std::nullopt;
+    if (places.empty()) return std::nullopt;
 
     Words ids;
     std::vector<std::size_t> likely;

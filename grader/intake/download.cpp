@@ -57,6 +57,15 @@ class Outline {
     return {Layout::plain(), is_archive ? depth_of_lessons - 1 : 0};
   }
 
+  /// GitHub Classroom's layout, if the students' entries at this depth have it.
+  [[nodiscard]] std::unique_ptr<Layout> as_github(const fs::path& download,
+                                                  std::size_t depth) const {
+    const fs::path whole = fs::weakly_canonical(download);
+    const std::string name = fs::is_directory(whole) ? whole.filename() : whole.stem();
+    return Layout::github(depth == 0 ? name : chain_[depth - 1],
+                          depth < chain_.size() ? std::set{chain_[depth]} : entries_);
+  }
+
   [[nodiscard]] bool is_below_the_top(const Parts& folder) const {
     return !entries_.empty() && folder.size() > chain_.size();
   }
@@ -78,22 +87,28 @@ class DownloadReader {
     }
   }
 
-  Download read(const Matcher& matcher) {
+  Download read(const Matcher& matcher, bool as_plain) {
     Outline outline;
     walk(path_, [&](const Member& member) {
       const Parts parts = split(member.path, '/');
-      if (ours_.contains(member.path) || member.escapes() || std::ranges::any_of(parts, is_litter))
+      if (is_ours(member) || member.escapes() || std::ranges::any_of(parts, is_litter))
         return false;
       outline.add(parts, member.kind == Member::Kind::folder);
       return !outline.is_below_the_top(parts);
     });
     std::tie(layout_, wrappers_) = outline.recognise(!fs::is_directory(path_));
+    if (layout_->name() == "plain" && !as_plain) {
+      if (auto github = outline.as_github(path_, wrappers_)) layout_ = std::move(github);
+    }
     walk(path_, [this](const Member& member) { return deliver(member); });
 
     std::map<std::string, Handin> handins;
     for (auto& [key, delivery] : deliveries_) credit(delivery, matcher, handins);
-    Download download{
-        fs::absolute(path_), layout_->name(), {}, {problems_.begin(), problems_.end()}};
+    Download download{fs::absolute(path_),
+                      layout_->name(),
+                      {},
+                      {problems_.begin(), problems_.end()},
+                      {unclaimed_.begin(), unclaimed_.end()}};
     for (auto& [id, handin] : handins) download.handins.push_back(std::move(handin));
     return download;
   }
@@ -104,15 +119,21 @@ class DownloadReader {
     Parcel parcel;
   };
 
+  [[nodiscard]] bool is_ours(const Member& member) const {
+    return ours_.contains(member.path) ||
+           fs::path(member.path).filename() == "classroom_roster.csv";
+  }
+
   bool deliver(const Member& member) {
     const Parts parts = split(member.path, '/');
     const auto top = std::span(parts).first(std::min(parts.size(), wrappers_ + 1));
     const bool is_top_file = parts.size() == wrappers_ + 1 && member.kind == Member::Kind::file;
     if (std::ranges::count(top, "..") > 0 || member.path.starts_with('/')) {
       problems_.insert(member.path + " points outside the download, and was ignored.");
+      unclaimed_.insert(member.path);
       return false;
     }
-    if (ours_.contains(member.path) || std::ranges::any_of(top, is_litter)) return false;
+    if (is_ours(member) || std::ranges::any_of(top, is_litter)) return false;
     if (parts.size() <= wrappers_) return true;
     if (is_top_file && layout_->read_paperwork(top.back(), member)) return true;
 
@@ -120,6 +141,9 @@ class DownloadReader {
     if (!origin || (is_top_file && origin->file.empty())) {
       problems_.insert(
           fmt::format("{} belongs to no student, and was ignored.", fmt::join(top, "/")));
+      if (!is_top_file || is_kernel_name(top.back()) || is_archive_name(top.back()) ||
+          (!member.locked && has_solve(member.read(KernelFiles::kLongestBytes))))
+        unclaimed_.insert(fmt::format("{}", fmt::join(top, "/")));
       return false;
     }
     if (!origin->doubt.empty()) problems_.insert(origin->doubt);
@@ -157,6 +181,7 @@ class DownloadReader {
   std::size_t wrappers_ = 0;
   std::map<std::string, Delivery> deliveries_;
   std::set<std::string> problems_;
+  std::set<std::string> unclaimed_;
 };
 
 template <class Item>
@@ -167,12 +192,12 @@ void append_all(std::vector<Item>& items, const std::vector<Item>& more) {
 }  // namespace
 
 Download read_download(const fs::path& path, const Course& course, SourceStore& store,
-                       const std::vector<fs::path>& ours) {
+                       const std::vector<fs::path>& ours, bool as_plain) {
   if (!fs::is_directory(path) && !fs::is_regular_file(path)) {
     throw InputError(fmt::format("{}: there is no such file or folder.", path.string()));
   }
   try {
-    Download download = DownloadReader(path, store, ours).read(Matcher(course));
+    Download download = DownloadReader(path, store, ours).read(Matcher(course), as_plain);
     if (!download.handins.empty()) return download;
   } catch (const Unreadable& error) {
     throw InputError(fmt::format("{} {}. Download it again, or unpack it and name the folder.",
@@ -180,23 +205,33 @@ Download read_download(const fs::path& path, const Course& course, SourceStore& 
   }
   throw InputError(
       fmt::format("{} holds no submissions. It should be a download from Canvas, Moodle, "
-                  "Blackboard or Gradescope, or hold a folder for each student.",
+                  "Blackboard, Gradescope or GitHub Classroom, or hold a folder for each student.",
                   path.string()));
+}
+
+Handin read_archive(const fs::path& path, const Course& course, SourceStore& store) {
+  Member archive{.path = path.filename(), .bytes = fs::file_size(path)};
+  archive.as_file = [&](const fs::path&) { return path; };
+  Parcel parcel(store);
+  const Origin origin;
+  parcel.add(archive, archive.path, origin);
+  return parcel.sort(Matcher(course), std::nullopt);
 }
 
 void merge_into(Handin& handin, const Handin& more) {
   handin.late = handin.late || more.late;
+  handin.download = std::max(handin.download, more.download);
   for (const auto& [lesson, files] : more.candidates) append_all(handin.candidates[lesson], files);
   append_all(handin.strays, more.strays);
   append_all(handin.outranked, more.outranked);
   append_all(handin.refusals, more.refusals);
   append_all(handin.ignored, more.ignored);
+  for (const auto& [lesson, paths] : more.unusable) append_all(handin.unusable[lesson], paths);
 }
 
 std::vector<HandedFile> files_of(const Handin& handin) {
-  std::vector<HandedFile> files = handin.strays;
-  append_all(files, handin.outranked);
-  for (const auto& [lesson, candidates] : handin.candidates) append_all(files, candidates);
+  std::vector<HandedFile> files;
+  for_each_file(handin, [&](const HandedFile& file) { files.push_back(file); });
   return files;
 }
 

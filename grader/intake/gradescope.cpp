@@ -7,6 +7,7 @@
 #include <map>
 
 #include "intake/layout.h"
+#include "intake/matching.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -50,7 +51,7 @@ Authorship authorship_in(const YAML::Node& entry) {
   Authorship found;
   for (const YAML::Node& submitter : entry[":submitters"]) {
     Author author{text(submitter[":sid"]), text(submitter[":name"]), text(submitter[":email"])};
-    if (author.id.empty()) author.id = author.email.empty() ? author.name : author.email;
+    if (is_placeholder(author.id)) author.id = author.email.empty() ? author.name : author.email;
     if (!author.id.empty()) found.authors.push_back(author);
   }
   found.time = Moment::parse(text(entry[":created_at"]));
@@ -78,6 +79,7 @@ class GradescopeLayout final : public Layout {
         throw InputError(fmt::format("{} cannot be read at {}: {}.", member.path, key, error.msg));
       }
     }
+    part_shared_ids();
     return true;
   }
 
@@ -90,6 +92,20 @@ class GradescopeLayout final : public Layout {
   }
 
  private:
+  /// Students type their own SIDs, so two may have the same one. Their emails tell them apart.
+  void part_shared_ids() {
+    std::map<std::string, std::set<std::string>> emails;
+    for (const auto& [key, submission] : submissions_) {
+      for (const Author& author : submission.authors)
+        emails[author.id].insert(folded(author.email));
+    }
+    for (auto& [key, submission] : submissions_) {
+      for (Author& author : submission.authors) {
+        if (emails[author.id].size() > 1 && !author.email.empty()) author.id = author.email;
+      }
+    }
+  }
+
   std::map<std::string, Authorship> submissions_;
 };
 

@@ -187,7 +187,7 @@ submission_12:
   :submitters:
   - :name: Cy Sample
     :sid: 72
-  :created_at: 2026-03-02 04:59:01.000000000 Z
+  :created_at: 2026-03-02 05:00:00.000000000 Z
 )"}});
   EXPECT_EQ(listing["students"].size(), 3);
   EXPECT_EQ(file_of("0071"), "submission_11/coalescing.cu");
@@ -219,7 +219,7 @@ TEST_F(Intake, InARepositoryLessonsWins) {
   EXPECT_EQ(file_of("zipped"), "zipped.zip/clinic/lessons/02-coalescing/coalescing.cu");
   EXPECT_EQ(file_of("cloned"), "cloned/clinic/lessons/02-coalescing/coalescing.cu");
   EXPECT_THAT(student("cloned")["ignored"], Contains("cloned/clinic/build/"));
-  EXPECT_EQ(student("only-stock")["missing"], Json({"02-coalescing"}));
+  EXPECT_EQ(file_of("only-stock"), "none");
   EXPECT_EQ(student("both")["ambiguous"], Json({"02-coalescing"}));
 }
 

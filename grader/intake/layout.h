@@ -46,11 +46,19 @@ class Layout {
   static std::unique_ptr<Layout> recognise(const std::set<std::string>& entries);
   /// A folder or an archive for each student.
   static std::unique_ptr<Layout> plain();
+  /// The same, if they are `ASSIGNMENT-USER` in a folder `ASSIGNMENT-submissions`; else null.
+  static std::unique_ptr<Layout> github(const std::string& folder,
+                                        const std::set<std::string>& entries);
 
   [[nodiscard]] virtual std::string name() const = 0;
 
   /// Nothing for an entry that is no student's.
   [[nodiscard]] virtual std::optional<Origin> origin_of(const std::string& entry) const = 0;
+
+  /// Whether this entry speaks for the layout.
+  [[nodiscard]] virtual bool recognises(const std::string& entry) const {
+    return origin_of(entry).has_value();
+  }
 
   /// Takes in a top entry if it is the LMS's own paperwork, and says whether it was.
   virtual bool read_paperwork(const std::string& /*entry*/, const Member& /*member*/) {

@@ -1,9 +1,11 @@
 #include "intake/matching.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <set>
 
+#include "course/kernel_files.h"
 #include "support/text.h"
 
 namespace clinic {
@@ -25,31 +27,6 @@ std::vector<std::string> runs_in(const std::string& name) {
   return runs;
 }
 
-/// How well a file's place and name show that it is the one to grade.
-enum class Fit : std::uint8_t { elsewhere, in_its_folder, exact };
-
-struct Contender {
-  HandedFile file;
-  const Lesson* lesson;
-  std::optional<std::string> repository;
-  Fit fit;
-
-  /// Only a later attempt, or a better place in the same repository, settles a choice.
-  [[nodiscard]] bool loses_to(const Contender& other) const {
-    if (file.time && other.file.time && file.time->seconds != other.file.time->seconds) {
-      return file.time->seconds < other.file.time->seconds;
-    }
-    return repository && repository == other.repository && fit < other.fit;
-  }
-};
-
-/// @param path in a repository, in small letters
-Fit fit_of(const std::string& path, const Lesson& lesson) {
-  const std::string folder = "lessons/" + lesson.id + "/";
-  if (path == folder + lesson.file_name()) return Fit::exact;
-  return path.starts_with(folder) ? Fit::in_its_folder : Fit::elsewhere;
-}
-
 /// @param path in a repository, in small letters
 bool comes_with_the_course(const std::string& path) {
   return path.find("/experiments/") != std::string::npos ||
@@ -57,16 +34,38 @@ bool comes_with_the_course(const std::string& path) {
                              [&](const char* folder) { return path.starts_with(folder); });
 }
 
-void choose_among(const std::vector<Contender>& contenders, Handin& handin) {
-  for (const Contender& each : contenders) {
-    const bool loses = std::ranges::any_of(contenders, [&](const Contender& other) {
-      return other.lesson == each.lesson && each.loses_to(other);
-    });
-    (loses ? handin.outranked : handin.candidates[each.lesson->id]).push_back(each.file);
-  }
+/// For "02" and "Lesson 2". Other words, as in "hw2", number something else.
+std::optional<int> lesson_number_in(const std::string& name) {
+  std::vector<std::string> runs = runs_in(name);
+  if (runs.size() == 2 && runs.front() == "lesson") runs.erase(runs.begin());
+  if (runs.size() != 1 || !is_digits(runs.front()) || runs.front().size() > 4) return std::nullopt;
+  return std::stoi(runs.front());
 }
 
 }  // namespace
+
+struct Matcher::Contender {
+  /// How well a file's place and name show that it is the one to grade.
+  enum class Fit : std::uint8_t { suggested, elsewhere, in_its_folder, exact };
+
+  /// @param path in a repository, in small letters
+  static Fit fit_of(const std::string& path, const Lesson& lesson) {
+    const std::string folder = "lessons/" + lesson.id + "/";
+    if (path == folder + lesson.file_name()) return Fit::exact;
+    return path.starts_with(folder) ? Fit::in_its_folder : Fit::elsewhere;
+  }
+
+  HandedFile file;
+  std::optional<std::string> repository;
+  Fit fit;
+
+  /// Only a later attempt, or a better place in the same repository, settles a choice.
+  [[nodiscard]] bool loses_to(const Contender& other) const {
+    if (file.lesson != other.file.lesson || other.file.is_before(file)) return false;
+    return file.is_before(other.file) ||
+           (repository && repository == other.repository && fit < other.fit);
+  }
+};
 
 bool is_kernel_name(const std::string& name) {
   const std::string lower = lower_case(name);
@@ -87,8 +86,23 @@ bool is_passed_over(const std::string& folder) {
          name.starts_with("cmake-build-");
 }
 
-Matcher::Matcher(const Course& course) {
+bool is_placeholder(const std::string& text) {
+  constexpr std::array kWords{"",          "na",         "nan",     "none",       "null",
+                              "nil",       "no",         "unknown", "tbd",        "tba",
+                              "pending",   "nogroup",    "noteam",  "unassigned", "notassigned",
+                              "ungrouped", "individual", "solo",    "alone",      "notapplicable",
+                              "keine",     "ohne",       "aucun",   "ninguno",    "无",
+                              "無",        "なし"};
+  return std::ranges::count(kWords, letters_of(text)) > 0;
+}
+
+Matcher::Matcher(const Course& course) : starters_(course) {
   for (const Lesson& lesson : course.lessons()) {
+    by_number_[lesson.number()] = &lesson;
+    if (const auto reference = KernelFiles::read(lesson.reference())) {
+      reference_hashes_.insert(
+          {reference->hash(), KernelFiles{replace_all(reference->text, "\n", "\r\n")}.hash()});
+    }
     by_letters_[replace_all(lesson.name(), "-", "")] = &lesson;
     by_id_[lesson.id] = &lesson;
   }
@@ -113,6 +127,18 @@ const Lesson* Matcher::lesson_named_in(const std::string& file_name) const {
   return holds_the_rest ? by_letters_.at(longest) : nullptr;
 }
 
+/// By the name or the number that the file has, or else the nearest folder that has one.
+const Lesson* Matcher::lesson_suggested_by(const std::string& own_path) const {
+  std::vector<std::string> parts = split(own_path, '/');
+  parts.back().resize(std::min(parts.back().find('.'), parts.back().size()));
+  for (; !parts.empty(); parts.pop_back()) {
+    if (const Lesson* lesson = lesson_named_in(parts.back())) return lesson;
+    const std::optional<int> number = lesson_number_in(parts.back());
+    if (number && by_number_.contains(*number)) return by_number_.at(*number);
+  }
+  return nullptr;
+}
+
 /// What comes before `lessons/<a lesson>/`, if the path has that.
 std::optional<std::string> Matcher::repository_of(const std::string& path) const {
   const std::vector<std::string> parts = split(path, '/');
@@ -123,36 +149,88 @@ std::optional<std::string> Matcher::repository_of(const std::string& path) const
   return std::nullopt;
 }
 
+/// Some students take solutions/ for the place where theirs go.
+bool Matcher::sort_among_solutions(const Found& found, const std::string& inner,
+                                   Handin& handin) const {
+  const std::vector<std::string> parts = split(inner, '/');
+  if (parts.size() != 3 || parts[0] != "solutions" || !by_id_.contains(parts[1]) ||
+      found.kind != Found::Kind::kernel || !found.file.has_solve ||
+      reference_hashes_.contains(found.file.hash))
+    return false;
+  handin.outranked.emplace_back(found.file).lesson = parts[1];
+  return true;
+}
+
+bool Matcher::sort_one(const Found& found, const std::optional<std::string>& repository,
+                       Handin& handin, std::vector<Contender>& contenders) const {
+  using enum Found::Kind;
+  const std::string inner =
+      repository ? lower_case(found.file.path).substr(repository->size()) : "";
+  if (comes_with_the_course(inner)) return sort_among_solutions(found, inner, handin);
+  if (found.kind == refused) {
+    if (!inner.empty() && !inner.starts_with("lessons/")) return false;
+    handin.refusals.push_back(found.file.path + " " + found.refusal);
+    return true;
+  }
+
+  const std::string name = lower_case(fs::path(found.own_path).filename());
+  const Lesson* named = lesson_named_in(name);
+  const std::vector<std::string> parts = split(inner, '/');
+  const bool is_in_a_lesson =
+      parts.size() > 2 && parts[0] == "lessons" && by_id_.contains(parts[1]);
+  const Lesson* lesson = is_in_a_lesson ? by_id_.at(parts[1]) : lesson_suggested_by(found.own_path);
+  if (named != nullptr) lesson = named;
+  HandedFile file = found.file;
+  file.lesson = lesson != nullptr ? lesson->id : "";
+  const bool is_named_kernel = found.kind == kernel && named != nullptr;
+  if (!is_named_kernel && starters_.contains(file.hash)) return false;
+  if (name == "baseline.cu" && !file.has_solve) return false;
+
+  if (found.kind != kernel && found.kind != source) {
+    // A repository has its starters, and many other files that are named after lessons.
+    if (found.kind == document || (!repository && (found.kind == opaque || named != nullptr)))
+      handin.unusable[named != nullptr || is_in_a_lesson ? file.lesson : ""].push_back(file.path);
+    return false;
+  }
+  if (is_named_kernel || (is_in_a_lesson && file.has_solve)) {
+    contenders.push_back(
+        {std::move(file), repository,
+         is_named_kernel ? Contender::fit_of(inner, *lesson) : Contender::Fit::suggested});
+    return true;
+  }
+  // A folder does not make a kernel of a program that only tests one.
+  if (!file.has_solve && found.own_path.find('/') != std::string::npos) file.lesson.clear();
+  handin.strays.push_back(std::move(file));
+  return true;
+}
+
 std::vector<std::string> Matcher::sort_into(Handin& handin, const std::vector<Found>& found) const {
   std::set<std::string> repositories;
   for (const Found& each : found) {
+    if (each.kind != Found::Kind::kernel && each.kind != Found::Kind::refused) continue;
     if (auto root = repository_of(lower_case(each.file.path))) repositories.insert(*root);
   }
 
   std::vector<std::string> ignored;
   std::vector<Contender> contenders;
-  for (const auto& [file, own_path, refusal] : found) {
+  for (const Found& each : found) {
     // In path order, the outermost comes first: a stale pack inside a clone is only part of it.
-    const std::string path = lower_case(file.path);
+    const std::string path = lower_case(each.file.path);
     const auto root = std::ranges::find_if(
         repositories, [&](const std::string& top) { return path.starts_with(top); });
     const auto repository = root == repositories.end() ? std::nullopt : std::optional(*root);
-    const std::string inner = repository ? path.substr(repository->size()) : "";
-    const std::string name = lower_case(fs::path(own_path).filename());
-    const Lesson* lesson = lesson_named_in(name);
-
-    if (name == "baseline.cu" || comes_with_the_course(inner) ||
-        (!refusal.empty() && !inner.empty() && !inner.starts_with("lessons/"))) {
-      ignored.push_back(file.path);
-    } else if (!refusal.empty()) {
-      handin.refusals.push_back(file.path + " " + refusal);
-    } else if (lesson == nullptr) {
-      handin.strays.push_back(file);
+    if (!sort_one(each, repository, handin, contenders) && !path.ends_with('/'))
+      ignored.push_back(each.file.path);
+  }
+  for (const Contender& each : contenders) {
+    if (std::ranges::any_of(contenders,
+                            [&](const Contender& other) { return each.loses_to(other); })) {
+      handin.outranked.push_back(each.file);
     } else {
-      contenders.push_back({file, lesson, repository, fit_of(inner, *lesson)});
+      (each.fit == Contender::Fit::suggested ? handin.strays : handin.candidates[each.file.lesson])
+          .push_back(each.file);
     }
   }
-  choose_among(contenders, handin);
   return ignored;
 }
 

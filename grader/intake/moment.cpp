@@ -2,11 +2,22 @@
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <unicode/smpdtfmt.h>
+#include <unicode/timezone.h>
 
 #include <chrono>
+#include <memory>
 #include <regex>
 
 namespace clinic {
+namespace {
+
+std::unique_ptr<icu::TimeZone> time_zone(const std::string& name) {
+  return std::unique_ptr<icu::TimeZone>(
+      icu::TimeZone::createTimeZone(icu::UnicodeString::fromUTF8(name)));
+}
+
+}  // namespace
 
 std::optional<Moment> Moment::parse(const std::string& text) {
   static const std::regex form(
@@ -24,6 +35,33 @@ std::optional<Moment> Moment::parse(const std::string& text) {
                     std::chrono::minutes(number(5) - minutes_east) +
                     std::chrono::seconds(number(6));
   return Moment{time.time_since_epoch().count(), parts[7].matched};
+}
+
+std::optional<Moment> Moment::parse_moodles(const std::string& text) {
+  const auto written = icu::UnicodeString::fromUTF8(text.substr(text.find(',') + 1)).trim();
+  for (const char16_t* pattern : {u"d MMMM y, h:mm a", u"MMMM d, y, h:mm a", u"d MMMM y, H:mm"}) {
+    UErrorCode status = U_ZERO_ERROR;
+    icu::SimpleDateFormat format(pattern, icu::Locale::getUS(), status);
+    format.setTimeZone(*icu::TimeZone::getGMT());
+    icu::ParsePosition position;
+    const UDate milliseconds = format.parse(written, position);
+    if (position.getIndex() > 0 && position.getIndex() == written.length())
+      return Moment{static_cast<std::int64_t>(milliseconds / 1000), false};
+  }
+  return std::nullopt;
+}
+
+Moment Moment::by_clocks_of(const std::string& zone) const {
+  if (!has_zone) return *this;
+  UErrorCode status = U_ZERO_ERROR;
+  int standard = 0;
+  int summer = 0;
+  time_zone(zone)->getOffset(1000 * static_cast<double>(seconds), 0, standard, summer, status);
+  return {seconds + ((standard + summer) / 1000), false};
+}
+
+bool is_time_zone(const std::string& name) {
+  return name.find('/') != std::string::npos && *time_zone(name) != icu::TimeZone::getUnknown();
 }
 
 std::string Moment::text() const {

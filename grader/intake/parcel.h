@@ -41,7 +41,8 @@ class Parcel {
   bool take(const Member& member, const Place& place);
   void open(const Member& archive, const Place& place);
   void count(const Member& member);
-  void keep(const Member& kernel, const Place& place);
+  void keep(const Member& member, const Place& place);
+  void pass_over(const Place& place, std::size_t tail, bool is_folder);
   void refuse(const Place& place, const std::string& why);
   void ignore(const std::string& path, std::string under);
 
@@ -53,6 +54,9 @@ class Parcel {
   std::uintmax_t unpacked_bytes_ = 0;
   std::size_t kernels_ = 0;
   std::size_t kernel_bytes_ = 0;
+  std::size_t headers_ = 0;
+  std::size_t header_bytes_ = 0;
+  std::size_t refusals_ = 0;
   bool is_past_a_limit_ = false;
 };
 

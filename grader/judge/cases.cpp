@@ -6,6 +6,7 @@
 
 #include "judge/lesson_test.h"
 #include "protocol/remote_device.h"
+#include "support/files.h"
 #include "support/hash.h"
 
 namespace clinic {
@@ -56,6 +57,14 @@ std::string label_of(const testing::TestInfo& test) {
   return fmt::format("At size {}", test.value_param());
 }
 
+bool is_private(const testing::TestInfo& test, const CasesJob& job) {
+  if (fs::path(test.file()).parent_path().string().ends_with("private/tests")) return true;
+  const std::string suite = test.test_suite_name();
+  const std::string prefix =
+      suite.substr(0, suite.find('/') == std::string::npos ? 0 : suite.find('/'));
+  return test.value_param() != nullptr && std::ranges::count(job.private_prefixes, prefix) > 0;
+}
+
 /// Gives each test its trial, and keeps the count.
 class CaseListener final : public testing::EmptyTestEventListener {
  public:
@@ -68,6 +77,8 @@ class CaseListener final : public testing::EmptyTestEventListener {
   void OnTestStart(const testing::TestInfo& test) override {
     if (stopped_) return;
     const CasesJob& job = subject_->job();
+    if (!is_private(test, job)) forget_private_cases();
+    has_seen_private_case_ = is_private(test, job);
     // Seeded by name, so that a case has the same data whichever others run.
     const std::string name = fmt::format("{}.{}", test.test_suite_name(), test.name());
     const std::uint64_t salt = std::stoull(sha256(name).substr(0, 15), nullptr, 16);
@@ -81,6 +92,8 @@ class CaseListener final : public testing::EmptyTestEventListener {
                                                       .largest_bytes = largest_bytes_});
     since_start_ = {};
   }
+
+  void OnTestProgramEnd(const testing::UnitTest&) override { forget_private_cases(); }
 
   void OnTestEnd(const testing::TestInfo& test) override {
     running_trial = nullptr;
@@ -96,6 +109,7 @@ class CaseListener final : public testing::EmptyTestEventListener {
     if (!failure && !skipped) ++report_->cases.passed;
     if (failure && failure->status != Status::not_timed)
       failure->message = label_of(test) + ": " + failure->message;
+    if (failure && is_private(test, subject_->job())) mark_private(test, *failure);
 
     if (subject_->job().mode == CasesMode::hazards) {
       if (failure) take_in_second_opinion(*failure, bytes);
@@ -108,6 +122,23 @@ class CaseListener final : public testing::EmptyTestEventListener {
  private:
   static bool is_wrong_value(const Failure& failure) {
     return failure.status == Status::wrong_answer && failure.cause == Cause::unknown;
+  }
+
+  /// A new worker, so that a kernel cannot keep a private case's data and show it in a later
+  /// failure.
+  void forget_private_cases() {
+    if (has_seen_private_case_ && !stopped_ && subject_->job().mode == CasesMode::full)
+      subject_->discard();
+    has_seen_private_case_ = false;
+  }
+
+  void mark_private(const testing::TestInfo& test, Failure& failure) const {
+    failure.private_case = test.name();
+    // What a second look finds is quoted in other messages, where it could not be taken out again.
+    const CasesMode mode = subject_->job().mode;
+    if (mode == CasesMode::hazards ||
+        (mode == CasesMode::sanitized && !subject_->job().worker.attached))
+      failure.message = fmt::format("It shows in the private case {}.", test.name());
   }
 
   void take(const Failure& failure, std::size_t bytes) {
@@ -154,6 +185,7 @@ class CaseListener final : public testing::EmptyTestEventListener {
   bool stop_at_crash_;
   std::optional<std::size_t> largest_bytes_;
   bool stopped_ = false;
+  bool has_seen_private_case_ = false;
   Stopwatch since_start_;
   double spent_seconds_ = 0;
   std::optional<Trial> trial_;
@@ -210,6 +242,16 @@ void Subject::start() {
 void Subject::load() {
   bench_->device().set_time_limit(kCaseSeconds);  // Static constructors are learner code.
   bench_->load(job_.module);
+}
+
+void Subject::discard() {
+  if (bench_) earlier_output_ = output();
+  bench_.reset();
+}
+
+std::string Subject::output() {
+  const std::string text = earlier_output_ + bench().device().process().output();
+  return text.substr(0, 2 * job_.worker.limits.output_bytes);
 }
 
 Workbench& Subject::bench() {

@@ -16,7 +16,9 @@ class Subject {
 
   void load();
   /// Ends the worker; the next use starts another.
-  void discard() { bench_.reset(); }
+  void discard();
+  /// What all its workers have printed.
+  [[nodiscard]] std::string output();
   Workbench& bench();
   [[nodiscard]] const CasesJob& job() const { return job_; }
 
@@ -28,6 +30,7 @@ class Subject {
 
   CasesJob job_;
   std::unique_ptr<Workbench> bench_;
+  std::string earlier_output_;
 };
 
 /// How long one call of solve() may take.

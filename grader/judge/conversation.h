@@ -49,6 +49,7 @@ struct CasesJob {
   std::uint64_t seed = 0;
   std::size_t heap_bytes = 0;
   std::optional<LaunchRule> launch_rule;
+  std::vector<std::string> private_prefixes{};  ///< As Lesson::private_prefixes() gives them.
   CasesMode mode = CasesMode::full;
   bool zero_outputs = false;
   bool hurried = false;  ///< A case gets little time, since a timeout will be tried again.
@@ -56,8 +57,8 @@ struct CasesJob {
   std::optional<Capacity> capacity{};  ///< What a single call is sized by, if not by the card.
   std::optional<std::size_t> largest_bytes{};  ///< Larger cases are left out.
 };
-CLINIC_JSON(CasesJob, worker, card, module, baseline, seed, heap_bytes, launch_rule, mode,
-            zero_outputs, hurried, borrows, capacity, largest_bytes)
+CLINIC_JSON(CasesJob, worker, card, module, baseline, seed, heap_bytes, launch_rule,
+            private_prefixes, mode, zero_outputs, hurried, borrows, capacity, largest_bytes)
 
 struct CasesReport {
   CaseCount cases;

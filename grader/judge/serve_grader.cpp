@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <atomic>
 #include <csignal>
@@ -40,7 +39,7 @@ class Judge {
     if (!report.failure) report = is_one_call ? run_once() : judge_cases(subject_);
 
     RemoteDevice& worker = subject_.bench().device();
-    report.output = worker.process().output();
+    report.output = subject_.output();
     if (is_on_simulator(mode)) return report;
     report.capacity = capacity_of(subject_.job().card, subject_.bench().session());
     if (mode != CasesMode::full) {
@@ -87,9 +86,8 @@ class Judge {
 
   CasesReport run_once() {
     const CasesJob& job = subject_.job();
-    Benchmark benchmark =
+    const Benchmark benchmark =
         benchmark_for_(job.capacity.value_or(capacity_of(job.card, subject_.bench().session())));
-    if (benchmark.largest > 0) benchmark.size = std::min(benchmark.size, benchmark.largest);
     Trial trial(subject_.bench(), {.seed = job.seed,
                                    .coverage = Coverage::nothing,
                                    .sanitized = job.mode == CasesMode::sampled,

@@ -115,7 +115,7 @@ std::string listing(const Lesson& lesson, const std::vector<HotLine>& hot_lines)
   std::string rows;
   int number = 0;
   for (const std::string& line :
-       lines_of(read_file(lesson.learner_file(), Source::kLongestBytes))) {
+       lines_of(KernelFiles::read(lesson.learner_file()).value().decoded().text)) {
     const auto hot = std::ranges::find(hot_lines, ++number, &HotLine::line);
     rows +=
         hot == hot_lines.end()

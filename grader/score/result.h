@@ -62,6 +62,7 @@ struct Result {
   std::optional<double> target;
   std::string message;
   Cause cause = Cause::unknown;
+  std::string private_case;  ///< Its name, if the message tells of a case of private/tests.
   FoundRight found_right = FoundRight::no;
 
   bool star = false;
@@ -88,6 +89,7 @@ struct Result {
     status = failure.status;
     message = failure.message;
     cause = failure.cause;
+    private_case = failure.private_case;
     score = is_graded(status) ? std::optional(0.0) : std::nullopt;
     if (is_graded(status) || status == Status::grader_error) found_right = FoundRight::no;
   }

@@ -64,6 +64,7 @@ void to_json(Json& json, const Result& result) {
           {"target", result.target},
           {"message", result.message},
           {"cause", result.cause},
+          {"private_case", result.private_case},
           {"found_right", result.found_right},
           {"star", result.star},
           {"calibrated", result.calibrated},
@@ -104,6 +105,7 @@ void from_json(const Json& json, Result& result) {
   result.flags = enums_named<Flag>(json.at("flags"), kFlagNames);
 
   read_added_field(json, "cause", result.cause);
+  read_added_field(json, "private_case", result.private_case);
   read_added_field(json, "sanitizer_problem", result.sanitizer_problem);
   result.found_right = found_right_from_status(result);
   if (json.contains("found_right"))

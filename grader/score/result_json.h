@@ -15,7 +15,7 @@ void to_json(Json& json, SanitizerState state);
 void to_json(Json& json, SanitizerTool tool);
 void to_json(Json& json, Flag flag);
 
-CLINIC_JSON(Failure, status, message, cause)
+CLINIC_JSON(Failure, status, message, cause, private_case)
 CLINIC_JSON(Measurement, seconds, precision, samples)
 CLINIC_JSON_EXTENDED(Timing,
                      (size, bytes, operations, unit, instructions, learner, baseline, peers,

@@ -36,6 +36,7 @@ struct Failure {
   Status status = Status::grader_error;
   std::string message;
   Cause cause = Cause::unknown;
+  std::string private_case{};  ///< Its name, if the message tells of a case of private/tests.
 };
 
 }  // namespace clinic

@@ -31,17 +31,21 @@ class Parser {
  private:
   using Place = std::array<std::size_t, 3>;  // File, line and column.
 
-  /// The files are listed after the code that refers to them. The learner's is the only .cu.
+  /// The files are listed after the code that refers to them. The learner's is the first .cu, or if
+  /// the kernels are all in headers, the first of those.
   void find_own_file(std::string_view text) {
     for (Tokens tokens(text); !tokens.peek().empty();) {
       if (tokens.next() != ".file") continue;
       const std::size_t number = tokens.count();
       std::string_view path = tokens.next();
-      if (!path.ends_with(".cu\"")) continue;
+      const bool is_kernel_file = path.ends_with(".cu\"");
+      const bool is_own_header =
+          path.find("/kernel-clinic-") != std::string_view::npos && !path.ends_with("/lesson.h\"");
+      if (!is_kernel_file && (!is_own_header || !ptx_.file_name.empty())) continue;
       path.remove_suffix(1);
       own_file_ = number;
       ptx_.file_name = path.substr(path.find_last_of("/\"") + 1);
-      return;
+      if (is_kernel_file) return;
     }
   }
 

@@ -2,18 +2,46 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
+#include <climits>
+#include <csignal>
 #include <cstdlib>
 #include <random>
 #include <sstream>
 
 #include "support/descriptor.h"
+#include "support/encoding.h"
 #include "support/error.h"
-#include "support/text.h"
 
 namespace clinic {
+namespace {
+
+/// How the path of each of this process's scratch folders begins.
+std::string scratch_stem() {
+  static const std::string name =
+      fmt::format("kernel-clinic-{:08x}{:08x}", std::random_device()(), std::random_device()());
+  return fs::weakly_canonical(fs::temp_directory_path()) / name;
+}
+
+std::array<char, PATH_MAX> stem_to_remove{};
+
+/// A handler may not free memory or walk a folder, but it may start a shell. That also ends every
+/// other thread, which would otherwise meet the missing files and take them for a kernel's fault.
+void remove_scratch_and_end(int signal) {
+  const std::array<char, 3> number{static_cast<char>('0' + (signal / 10)),
+                                   static_cast<char>('0' + (signal % 10))};
+  // Our children are still ending, and one may write a last file.
+  ::execl("/bin/sh", "sh", "-c",
+          R"(PATH=/usr/bin:/bin; rm -rf -- "$0"-* 2>/dev/null || { sleep 1; rm -rf -- "$0"-*; }
+             kill -"${1#0}" $$)",
+          stem_to_remove.data(), number.data(), nullptr);
+  ::_exit(128 + signal);
+}
+
+}  // namespace
 
 std::string read_file(const fs::path& path, std::size_t most_bytes) {
   const std::string action = "cannot read " + path.string();
@@ -29,15 +57,20 @@ std::string read_file(const fs::path& path, std::size_t most_bytes) {
 
 std::string read_saved_text(const fs::path& path) {
   constexpr std::size_t kLongestBytes = std::size_t{16} << 20;
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  const auto refusal = [&](const char* why) { return InputError(path.string() + why); };
+  const auto refusal = [&](const std::string& why) { return InputError(path.string() + why); };
   if (!fs::exists(path) || fs::is_directory(path)) throw refusal(": there is no such file.");
-  const std::string text = read_file(path, kLongestBytes + 1);
-  if (text.size() > kLongestBytes) throw refusal(" is larger than 16 MiB, the limit.");
-  if (text.find('\0') != std::string::npos || !is_utf8(text)) {
-    throw refusal(" is not UTF-8 text. Save it as UTF-8; in a spreadsheet, as \"CSV UTF-8\".");
-  }
-  return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
+  const std::string bytes = read_file(path, kLongestBytes + 1);
+  if (bytes.size() > kLongestBytes) throw refusal(" is larger than 16 MiB, the limit.");
+  if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xd0\xcf\x11\xe0"))
+    throw refusal(" is a workbook or a document, and not text. Save it as \"CSV UTF-8\".");
+  const Decoded decoded = decode(bytes);
+  if (decoded.is_certain) return decoded.text();
+  std::vector<std::string> encodings(decoded.likely.size());
+  std::ranges::transform(decoded.likely, encodings.begin(), &Reading::encoding);
+  throw refusal(fmt::format(
+      " cannot be read with certainty: it may be {}, or damaged. Save it as UTF-8; in a "
+      "spreadsheet, as \"CSV UTF-8\".",
+      fmt::join(encodings, " or ")));
 }
 
 void write_file(const fs::path& path, std::string_view contents, bool durable) {
@@ -56,6 +89,19 @@ void write_file(const fs::path& path, std::string_view contents, bool durable) {
   } catch (...) {
     ::unlink(draft.c_str());
     throw;
+  }
+}
+
+bool is_draft(const fs::path& path) {
+  const std::string number = path.stem().extension();
+  return path.extension() == ".tmp" && number.size() == 9 &&
+         number.find_first_not_of("0123456789abcdef", 1) == std::string::npos;
+}
+
+void remove_drafts(const fs::path& folder) {
+  const std::vector<fs::path> paths(fs::recursive_directory_iterator(folder), {});
+  for (const fs::path& path : paths) {
+    if (is_draft(path) && fs::is_regular_file(path)) fs::remove(path);
   }
 }
 
@@ -109,7 +155,7 @@ fs::path prefix_of(const fs::path& program) {
 }
 
 ScratchFolder::ScratchFolder() {
-  std::string pattern = fs::canonical(fs::temp_directory_path()) / "kernel-clinic-XXXXXX";
+  std::string pattern = scratch_stem() + "-XXXXXX";
   checked(::mkdtemp(pattern.data()) != nullptr ? 0 : -1, "cannot create " + pattern);
   path_ = pattern;
 }
@@ -117,6 +163,22 @@ ScratchFolder::ScratchFolder() {
 ScratchFolder::~ScratchFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+}
+
+void remove_scratch_when_interrupted() {
+  try {
+    scratch_stem().copy(stem_to_remove.data(), stem_to_remove.size() - 1);
+  } catch (const fs::filesystem_error&) {
+    return;  // There is no temporary folder, which the first use of it will say.
+  }
+  struct sigaction action{};
+  action.sa_handler = remove_scratch_and_end;
+  action.sa_flags = SA_NODEFER;  // The shell must be able to end by the same signal.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+    struct sigaction before{};
+    ::sigaction(signal, nullptr, &before);
+    if (before.sa_handler != SIG_IGN) ::sigaction(signal, &action, nullptr);
+  }
 }
 
 }  // namespace clinic

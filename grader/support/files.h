@@ -12,13 +12,19 @@ namespace fs = std::filesystem;
 
 std::string read_file(const fs::path& path, std::size_t most_bytes = std::string::npos);
 
-/// A file that a person saved, less any byte order mark. Throws InputError if it is missing, larger
-/// than 16 MiB, or not UTF-8.
+/// A file that a person saved, as UTF-8. Throws InputError if it is missing, larger than 16 MiB, or
+/// in an encoding that is not certain.
 std::string read_saved_text(const fs::path& path);
 
 /// Replaces the file in one step, so that no reader and no kill ever meets half of it.
 /// @param durable whether to wait for the disk, so that it also survives a power cut
 void write_file(const fs::path& path, std::string_view contents, bool durable = false);
+
+/// Whether this is a file that write_file() was killed before renaming.
+bool is_draft(const fs::path& path);
+
+/// Removes the drafts in and below a folder that nobody else is writing to.
+void remove_drafts(const fs::path& folder);
 
 /// Throws, naming the cause, if a mebibyte cannot be written in this folder, as on a full disk.
 void require_room(const fs::path& folder);
@@ -56,5 +62,8 @@ class ScratchFolder {
  private:
   fs::path path_;
 };
+
+/// Makes Ctrl-C, and the other signals that ask a process to end, remove its scratch folders first.
+void remove_scratch_when_interrupted();
 
 }  // namespace clinic

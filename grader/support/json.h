@@ -25,9 +25,10 @@ namespace clinic {
 
 using Json = nlohmann::json;
 
-/// Valid JSON whatever bytes the strings hold, since they may come from learner code.
+/// Valid JSON whatever bytes the strings hold, since they may come from learner code. It is all
+/// ASCII, so that no name in it can steer a terminal.
 inline std::string dump(const Json& value, int indent = -1) {
-  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+  return value.dump(indent, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
 }
 
 /// Throws Json::exception if the field is missing or has another type.

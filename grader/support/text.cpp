@@ -1,6 +1,9 @@
 #include "support/text.h"
 
 #include <fmt/format.h>
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <cctype>
@@ -8,10 +11,15 @@
 #include <sstream>
 
 #include "support/hash.h"
-#include "support/json.h"
 
 namespace clinic {
 namespace {
+
+std::string to_utf8(const icu::UnicodeString& text) {
+  std::string bytes;
+  text.toUTF8String(bytes);
+  return bytes;
+}
 
 std::string three_digits(double value) {
   if (value < 9.995) return fmt::format("{:.2f}", value);
@@ -39,22 +47,42 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string printable(std::string_view bytes) {
-  const auto text = Json::parse(dump(bytes)).get<std::string>();
-  std::string shown;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    const auto next = static_cast<unsigned char>(text[i + 1]);
-    if (byte == '\r' && next == '\n') continue;
-    if (byte == 0xc2 && next < 0xa0) {  // U+0080 to U+009F are controls too.
-      shown += fmt::format("\\x{:02x}", next);
-      ++i;
-    } else if ((byte < 0x20 && byte != '\n' && byte != '\t') || byte == 0x7f) {
-      shown += fmt::format("\\x{:02x}", byte);
+  const auto text = icu::UnicodeString::fromUTF8(bytes);
+  icu::UnicodeString shown;
+  for (int i = 0; i < text.length(); ++i) {
+    const char16_t unit = text[i];
+    if (unit == '\r' && text[i + 1] == '\n') continue;
+    if (u_charType(unit) == U_CONTROL_CHAR && unit != '\n' && unit != '\t') {
+      shown += icu::UnicodeString::fromUTF8(fmt::format("\\x{:02x}", int{unit}));
+    } else if (u_hasBinaryProperty(unit, UCHAR_BIDI_CONTROL) != 0) {
+      shown += icu::UnicodeString::fromUTF8(fmt::format("\\u{:04x}", int{unit}));
     } else {
-      shown += text[i];
+      shown += unit;
     }
   }
-  return shown;
+  return to_utf8(shown);
+}
+
+std::string folded(std::string_view text) {
+  UErrorCode status = U_ZERO_ERROR;
+  return to_utf8(icu::Normalizer2::getNFKCCasefoldInstance(status)->normalize(
+      icu::UnicodeString::fromUTF8(text), status));
+}
+
+std::string letters_of(std::string_view text) {
+  const auto all = icu::UnicodeString::fromUTF8(folded(text));
+  icu::UnicodeString letters;
+  for (int i = 0; i < all.length(); i = all.moveIndex32(i, 1)) {
+    const UChar32 letter = all.char32At(i);
+    if (letter < 0x80 ? std::isalnum(letter) != 0 : u_ispunct(letter) == 0) letters += letter;
+  }
+  return to_utf8(letters);
+}
+
+std::string composed(std::string_view text) {
+  UErrorCode status = U_ZERO_ERROR;
+  return to_utf8(icu::Normalizer2::getNFCInstance(status)->normalize(
+      icu::UnicodeString::fromUTF8(text), status));
 }
 
 std::vector<std::string> lines_of(std::string_view text) {
@@ -80,7 +108,7 @@ std::vector<std::string> split(std::string_view text, char separator) {
 }
 
 bool is_utf8(std::string_view bytes) {
-  return Json::parse(dump(bytes)).get<std::string>() == bytes;
+  return to_utf8(icu::UnicodeString::fromUTF8(bytes)) == bytes;
 }
 
 bool is_digits(std::string_view text) {

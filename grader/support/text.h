@@ -9,8 +9,18 @@
 namespace clinic {
 
 /// Valid UTF-8 in which control characters, but for newline and tab, are spelled out as `\x1b`,
-/// so that a learner's text cannot steer a terminal.
+/// and those that change the direction of writing as `\u202e`, so that a learner's text cannot
+/// steer a terminal.
 std::string printable(std::string_view bytes);
+
+/// A name as it is compared: without case, invisible characters, or Unicode's other spellings.
+std::string folded(std::string_view text);
+
+/// Folded, and without spaces or punctuation: "Student_ID" and "student id" are both "studentid".
+std::string letters_of(std::string_view text);
+
+/// In Unicode's form NFC. macOS spells the accents in file names apart from their letters.
+std::string composed(std::string_view text);
 
 /// The lines of `text`, without their line ends.
 std::vector<std::string> lines_of(std::string_view text);

@@ -2,7 +2,8 @@
 
 namespace clinic {
 
-Workspace::Workspace(Installation installation, const fs::path& course, bool mock_sanitizer)
+Workspace::Workspace(Installation installation, const fs::path& course,
+                     const std::vector<std::string>& ids, bool mock_sanitizer)
     : environment(inherit({"PATH", "LD_LIBRARY_PATH", "CUDACXX", "CUDA_HOME", "CUDAHOSTCXX",
                            "NVCC_CCBIN", "NVCC_PREPEND_FLAGS"})),
       installation_(std::move(installation)) {
@@ -10,7 +11,9 @@ Workspace::Workspace(Installation installation, const fs::path& course, bool moc
   environment["XDG_CACHE_HOME"] = Installation::of_this_program().prefix / "test-cache";
   fs::create_directory(root());
   for (const char* part : {"lessons", "solutions"}) {
-    fs::copy(course / part, root() / part, fs::copy_options::recursive);
+    fs::create_directory(root() / part);
+    for (const std::string& id : ids.empty() ? std::vector<std::string>{""} : ids)
+      fs::copy(course / part / id, root() / part / id, fs::copy_options::recursive);
   }
   // Whatever a learner has written in this checkout must not change a test.
   const Course copy(root());
@@ -25,10 +28,12 @@ Workspace::Workspace(Installation installation, const fs::path& course, bool moc
   }
 }
 
-Workspace Workspace::real() { return {Installation::of_this_program(), ".", false}; }
+Workspace Workspace::real(const std::vector<std::string>& ids) {
+  return {Installation::of_this_program(), ".", ids, false};
+}
 
 Workspace Workspace::on_host() {
-  return {{Installation::of_this_program().prefix / "host"}, "grader/testing/course", true};
+  return {{Installation::of_this_program().prefix / "host"}, "grader/testing/course", {}, true};
 }
 
 void Workspace::use_mock_sanitizer(const std::string& behaviour) {

@@ -23,8 +23,8 @@ class Workspace {
     [[nodiscard]] Json result() const { return json().at("results").at(0); }
   };
 
-  /// The real lessons, and the real worker.
-  static Workspace real();
+  /// The real lessons, or those with these ids, and the real worker.
+  static Workspace real(const std::vector<std::string>& ids = {});
   /// The one lesson of grader/testing/course, on the host worker and a mock sanitizer.
   static Workspace on_host();
 
@@ -47,7 +47,8 @@ class Workspace {
   std::map<std::string, std::string> environment;
 
  private:
-  Workspace(Installation installation, const fs::path& course, bool mock_sanitizer);
+  Workspace(Installation installation, const fs::path& course, const std::vector<std::string>& ids,
+            bool mock_sanitizer);
 
   ScratchFolder scratch_;
   Installation installation_;

@@ -1,7 +1,10 @@
-#include "class/editions.h"
+#include "course/starters.h"
 
 #include <algorithm>
 #include <array>
+
+#include "support/hash.h"
+#include "support/text.h"
 
 namespace clinic {
 namespace {
@@ -36,9 +39,18 @@ constexpr std::array kEarlierStarters{
 
 }  // namespace
 
-bool is_earlier_starter(const std::string& hash) {
-  return std::ranges::any_of(kEarlierStarters,
-                             [&](const char* start) { return hash.starts_with(start); });
+Starters::Starters(const Course& course) {
+  for (const Lesson& lesson : course.lessons()) {
+    const std::string text = replace_all(read_file(lesson.baseline()), "\r\n", "\n");
+    for (const std::string& saved : {text, replace_all(text, "\n", "\r\n")})
+      hashes_.insert({sha256(saved), sha256("\ufeff" + saved)});
+  }
+}
+
+bool Starters::contains(const std::string& hash) const {
+  return hashes_.contains(hash) || std::ranges::any_of(kEarlierStarters, [&](const char* start) {
+           return hash.starts_with(start);
+         });
 }
 
 }  // namespace clinic

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "class/student.h"
+#include "support/files.h"
+
+namespace clinic {
+
+/// Gives the students' files the times and the lateness that Moodle's grading worksheet has, and
+/// lists drafts. Returns false, and does nothing, unless it is such a worksheet in English.
+bool take_times_from_worksheet(const fs::path& file, std::vector<Student>& students,
+                               std::vector<std::string>& problems);
+
+}  // namespace clinic

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "class/records.h"
+#include "course/lesson.h"
+
+namespace clinic {
+
+/// Puts a result on record, as if a GPU had graded this kernel.
+inline void record_result(const Records& records, const Lesson& lesson, const KernelFiles& kernel,
+                          double score, Status if_zero = Status::wrong_answer) {
+  Sitting sitting{.result = {}, .edition = kEdition};
+  Result& result = sitting.result;
+  result.lesson = lesson.id;
+  result.points = lesson.points;
+  result.provenance.lesson_hash = lesson.hash();
+  result.status = score == lesson.points ? Status::passed : Status::too_slow;
+  result.score = score;
+  if (score == 0) {
+    result.status = if_zero;
+  } else {
+    result.found_right = FoundRight::by_gpu;
+    result.speedup = score;
+    result.timing.emplace();
+  }
+  records.add({lesson.id, kernel.hash()}, sitting);
+}
+
+}  // namespace clinic
