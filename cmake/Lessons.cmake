@@ -91,7 +91,9 @@ function(clinic_add_lessons part is_installed)
     # An installed course starts afresh, whatever this checkout's learner has written.
     clinic_kernel_file(${id} kernel)
     if(is_installed)
-      install(DIRECTORY "${lesson}" DESTINATION "${installed}/lessons" PATTERN "${kernel}" EXCLUDE)
+      install(DIRECTORY "${lesson}" DESTINATION "${installed}/lessons" FILES_MATCHING
+              REGEX "/(README\\.md|baseline\\.cu|costs\\.json|lesson\\.(h|yaml)|test\\.cpp)$"
+              REGEX "/experiments/|\\.(jpg|png|svg)$")
       install(FILES "${lesson}/baseline.cu" DESTINATION "${installed}/lessons/${id}" RENAME "${kernel}")
     endif()
   endforeach()

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "class/name_guesses.h"
 #include "intake/download.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -11,34 +12,10 @@
 namespace clinic {
 namespace {
 
-/// A larger group is more likely a tutorial group, or a word for "none".
-constexpr std::size_t kLargestTeam = 8;
 /// In a smaller class, it is no surprise if most are absent.
 constexpr std::size_t kLargeClass = 10;
 
 using Members = std::vector<Student*>;
-
-/// Whether an LMS could have made `made` from this person's name, as "sampleada" from "Ada Sample".
-bool is_made_from(const std::string& made, std::string person) {
-  std::string rest = letters_of(made);
-  const bool is_ascii = std::ranges::all_of(rest, [](unsigned char byte) { return byte < 0x80; });
-  std::ranges::replace(person, ',', ' ');
-  std::vector<std::string> words = split(person, ' ');
-  for (std::string& word : words) {
-    word = letters_of(word);
-    if (is_ascii) std::erase_if(word, [](unsigned char byte) { return byte >= 0x80; });
-  }
-  std::erase(words, "");
-  std::ranges::sort(words, std::greater(), &std::string::size);
-  std::size_t found = 0;
-  for (const std::string& word : words) {
-    const std::size_t at = rest.find(word);
-    if (at == std::string::npos) continue;
-    rest.erase(at, word.size());
-    ++found;
-  }
-  return rest.empty() || (found == words.size() && found > 1);
-}
 
 /// The search for each hand-in's owners among a roster's students.
 class Enrolment {
@@ -71,8 +48,11 @@ class Enrolment {
     }
     const std::string doubt = doubt_about_the_absent(strangers);
     for (Student& student : students_) {
+      if (student.is_absent && student.absence_doubt.empty())
+        student.absence_doubt = doubt_about_a_canvas_group(student);
       if (student.is_absent && student.absence_doubt.empty()) student.absence_doubt = doubt;
     }
+    for (const Student& stranger : strangers) doubt_the_namesake(stranger);
     // Canvas's own account for trying a course out.
     std::erase_if(students_, [](const Student& each) {
       return each.is_absent && (each.name == "Student, Test" || each.name == "Test Student");
@@ -119,10 +99,11 @@ class Enrolment {
     return is_only ? groups_.at(*alike->second.begin()) : Members{};
   }
 
+  /// The email goes first: it is the account's, where an id may have been typed.
   [[nodiscard]] Student* owner_of(const Handin& handin, const std::string& id) const {
     for (const auto& [index, key] :
-         {std::pair(&by_username_, folded(id)), std::pair(&by_id_, id_key(id)),
-          std::pair(&by_email_, folded(handin.email))}) {
+         {std::pair(&by_email_, folded(handin.email)), std::pair(&by_username_, folded(id)),
+          std::pair(&by_id_, id_key(id))}) {
       if (index->contains(key)) return index->at(key);
     }
     return nullptr;
@@ -137,33 +118,45 @@ class Enrolment {
       if (!is_digits(id)) return credit_to_the_teamless(handin, team);
       // A team's id may equal some participant's, so the name decides.
       for (Student* member : team) member->moodle_team = id;
-      const bool is_anothers = owner != nullptr && !groups_.empty() && !owner->name.empty() &&
-                               !is_made_from(handin.name, owner->name);
-      if (!team.empty() || is_anothers) owner = nullptr;
+      const bool is_anonymous = without_participant(handin.name + id) == id;
+      if (!team.empty() || (owner != nullptr && !owner->name.empty() && !is_anonymous &&
+                            !has_a_word_of(handin.name, owner->name)))
+        owner = nullptr;
     }
-    if (owner == nullptr) return give(handin, team);
+    return owner != nullptr ? credit_to(*owner, handin) : give(handin, team);
+  }
+
+  bool credit_to(Student& owner, const Handin& handin) {
     // Two ids that differ only in case or zeros are still two people.
-    if (!claimed_.insert(owner).second) return false;
-    if (!roster_->is_githubs) owner->id = handin.id;
-    if (is("canvas") && owner->group.empty() && !owner->name.empty() &&
-        !is_made_from(handin.name, owner->name))
+    if (!claimed_.insert(&owner).second && handin.email.empty()) return false;
+    if (id_key(owner.id) == id_key(handin.id)) {
+      owner.id = handin.id;
+    } else if (by_id_.contains(id_key(handin.id)) && !roster_->is_githubs) {
+      download_->problems.push_back(
+          fmt::format("{} gave the id {}, which is another's, and is known by their email.",
+                      label_of(owner), handin.id));
+    } else if (owner.username.empty()) {
+      owner.username = handin.id;
+    }
+    if (is("canvas") &&
+        (owner.name.empty() ? groups_.empty() : !is_made_from(handin.name, owner.name)))
       canvas_group_ = handin.name;
-    if (owner->name.empty()) owner->name = handin.name;
-    if (!owner->group.empty()) return give(handin, team_of(*owner));
-    owner->group = handin.group;
-    return give(handin, {owner});
+    if (owner.name.empty()) owner.name = handin.name;
+    if (!owner.group.empty()) return give(handin, team_of(owner));
+    owner.group = handin.group;
+    return give(handin, {&owner});
   }
 
   Members team_of(Student& student) {
-    const Members& group = groups_.at(group_key(student.group));
-    if (roster_->has_named_groups || (group.size() <= kLargestTeam && student.group != "0"))
-      return group;
+    const std::string name = student.group;
+    const Members& group = groups_.at(group_key(name));
+    if (roster_->has_named_groups || !may_be_no_team(name, group.size())) return group;
     for (Student* member : group) {
+      member->group.clear();
       member->absence_doubt = fmt::format(
-          "\"{}\" in {} does not look like a team, so its members do not share their work. If it "
-          "is "
-          "one, name its column with --group-column; if not, say --group-column none.",
-          student.group, roster_name());
+          "\"{}\" in {} may not be a team, so its members do not share their work. If it is one, "
+          "name its column with --group-column; if not, empty those cells.",
+          name, roster_name());
     }
     return {&student};
   }
@@ -197,20 +190,36 @@ class Enrolment {
     return !members.empty();
   }
 
+  /// GitHub Classroom makes `user-1` when a student accepts an assignment again.
+  void doubt_the_namesake(const Student& stranger) {
+    const std::string id =
+        stranger.id.substr(stranger.id.starts_with(prefix_) ? prefix_.size() : 0);
+    Student* namesake = owner_of({}, id.substr(0, id.find_last_of("-_ (")));
+    if (namesake != nullptr && namesake->absence_doubt.empty())
+      namesake->absence_doubt =
+          fmt::format("{} may be theirs too. If so, move its files to them.", stranger.id);
+  }
+
+  /// For one whom the roster gives no team-mate.
+  [[nodiscard]] std::string doubt_about_a_canvas_group(const Student& student) const {
+    const bool has_mates =
+        !student.group.empty() && groups_.at(group_key(student.group)).size() > 1;
+    if (canvas_group_.empty() || roster_->has_named_groups || has_mates) return {};
+    return fmt::format(
+        "\"{}\" may be a group's name, and Canvas gives a group's files to one member. Give them "
+        "their group in a "
+        "column `group` of {}. If that is complete, say --group-column group, or none.",
+        canvas_group_, roster_name());
+  }
+
   [[nodiscard]] std::string doubt_about_the_absent(const std::vector<Student>& strangers) const {
     if (!roster_->unread_group_heading.empty()) {
       return fmt::format(
           "If \"{0}\" in {1} holds teams, say --group-column \"{0}\"; if not, --group-column none.",
           roster_->unread_group_heading, roster_name());
     }
-    if (!canvas_group_.empty() && !roster_->has_named_groups) {
-      return fmt::format(
-          "\"{}\" looks like a group's name, and Canvas gives a group's files to one member. Add a "
-          "column `group` to {}, or if there are no groups, say --group-column none.",
-          canvas_group_, roster_name());
-    }
     // These ids are the LMS's own, so nobody can have mistyped theirs.
-    const bool are_ids_sure = is("canvas") || is("blackboard") || (is("moodle") && groups_.empty());
+    const bool are_ids_sure = is("canvas") || is("blackboard");
     if (!strangers.empty() && !are_ids_sure) {
       return fmt::format(
           "{} is not in {}, and may be one of them. Correct the id in one or the other.",

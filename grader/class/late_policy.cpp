@@ -71,7 +71,7 @@ LatePolicy::Penalty LatePolicy::for_seconds(double seconds_late, double extensio
 }
 
 LatePolicy::Penalty LatePolicy::by_moodle(const HandedFile& file, double extension_days) const {
-  const bool can_compare = due && !due->has_zone && file.time;
+  const bool can_compare = due && file.time;
   const double by_our_time = can_compare ? seconds_past_due(*file.time) : 0;
   if (*file.seconds_late == 0) return for_seconds(by_our_time, extension_days);
   Penalty penalty = for_seconds(*file.seconds_late, extension_days);

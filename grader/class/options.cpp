@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "support/error.h"
+
 namespace clinic {
 namespace {
 
@@ -37,8 +39,13 @@ ClassOptions ClassOptions::updated(const ClassOptions& given, bool anonymous) co
   ClassOptions options = *this;
   for (const TextOption& option : kTextOptions) {
     const std::string& value = given.*option.member;
-    if (value == kNone && option.member != &ClassOptions::group_column) {
+    if (value == (option.member == &ClassOptions::group_column ? "auto" : kNone)) {
       options.*option.member = "";
+    } else if (const std::string& kept = this->*option.member;
+               value.empty() && option.is_file && !kept.empty() && !fs::exists(kept)) {
+      throw InputError(fmt::format(
+          "{0} is gone, and an earlier command gave it as {1}. Name it again, or say {1} none.",
+          kept, option.flag));
     } else if (!value.empty()) {
       options.*option.member =
           option.is_file ? fs::absolute(value).lexically_normal().string() : value;

@@ -71,14 +71,23 @@ Student student_named_in(const Setting& who) {
 }  // namespace
 
 std::map<std::string, Override> read_overrides(const fs::path& file, const Course& course,
-                                               std::vector<Student>& students) {
+                                               std::vector<Student>& students,
+                                               std::vector<std::string>& problems) {
   std::map<std::string, Override> overrides;
   if (!fs::exists(file)) return overrides;
   StudentIndex index;
   for (const Student& student : students) index.add(student);
   read_settings(file, [&](const Setting& who) {
-    if (!index.by_id(who.name).empty()) return;
     const std::vector<std::size_t> members = index.by_group(who.name);
+    if (const std::vector<std::size_t> own = index.by_id(who.name); !own.empty()) {
+      if (!members.empty() && members != own) {
+        problems.push_back(fmt::format(
+            "The override for {} goes to the student with that id. If it is for the group, "
+            "write it under each member's id.",
+            who.name));
+      }
+      return;
+    }
     if (members.empty()) index.add(students.emplace_back(student_named_in(who)));
     for (const std::size_t member : members)
       read_override(who, course, overrides[students[member].id]);

@@ -29,7 +29,8 @@ struct Override {
 /// Each student's, by id: what the file says of their group, and over that what it says of them.
 /// One who is not among `students` is added, if the file gives their name.
 std::map<std::string, Override> read_overrides(const fs::path& file, const Course& course,
-                                               std::vector<Student>& students);
+                                               std::vector<Student>& students,
+                                               std::vector<std::string>& problems);
 
 /// A file that overrides nothing, and shows how.
 std::string_view overrides_template();

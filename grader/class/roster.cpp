@@ -196,7 +196,10 @@ std::size_t id_column(const Table& table, const std::set<std::string>& keys) {
 
 Roster Roster::read(const fs::path& file, const RosterColumns& columns, const Download& download) {
   std::set<std::string> keys;
-  for (const Handin& handin : download.handins) keys.insert(id_key(handin.id));
+  for (const Handin& handin : download.handins) {
+    // Emails are matched as such, and must not make their column the ids'.
+    if (handin.id != handin.email) keys.insert(id_key(handin.id));
+  }
   const Table table = read_student_table(file, keys);
   const RowReader reader(table, columns, keys);
   Roster roster{

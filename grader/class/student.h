@@ -10,7 +10,7 @@ namespace clinic {
 
 /// One who gets a grade, with all that they and their group handed in.
 struct Student : Handin {
-  std::string username{};     ///< On GitHub.
+  std::string username{};     ///< On GitHub, or the id that they typed into Gradescope.
   std::string moodle_team{};  ///< The id under which Moodle takes their team's feedback.
   bool is_absent = false;     ///< Nothing in the download is theirs.
   /// What the instructor should do, if their work may be in the download under another name.

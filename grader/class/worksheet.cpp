@@ -6,6 +6,7 @@
 #include <set>
 
 #include "class/roster.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace clinic {
@@ -30,11 +31,12 @@ double seconds_late_in(const std::string& status) {
 }
 
 /// A file that an earlier download had keeps its time, unless the worksheet is now more lenient.
-void take_time(Student& student, const std::string& status, const std::string& modified) {
+void take_time(Student& student, const std::string& status, const std::optional<Moment>& time) {
   const double seconds_late = seconds_late_in(status);
-  const std::optional<Moment> time = Moment::parse_moodles(modified);
   std::set<std::string> known_at_this_time;
+  std::map<std::size_t, std::set<std::string>> by_download;
   for_each_file(student, [&](const HandedFile& file) {
+    by_download[file.download].insert(file.hash);
     if (file.seconds_late && time && file.time && file.time->seconds == time->seconds)
       known_at_this_time.insert(file.hash);
   });
@@ -46,6 +48,7 @@ void take_time(Student& student, const std::string& status, const std::string& m
     } else if (!is_newer_than_worksheet) {
       file.seconds_late = seconds_late;
       file.time = time;
+      file.has_borrowed_time = by_download[file.download] != by_download.rbegin()->second;
     }
     // The course file's due time is not theirs.
     if (status.find("extension") != std::string::npos) file.time.reset();
@@ -54,8 +57,8 @@ void take_time(Student& student, const std::string& status, const std::string& m
 
 }  // namespace
 
-bool take_times_from_worksheet(const fs::path& file, std::vector<Student>& students,
-                               std::vector<std::string>& problems) {
+bool take_times_from_worksheet(const fs::path& file, bool needs_dates,
+                               std::vector<Student>& students, std::vector<std::string>& problems) {
   const Table table = read_student_table(file);
   const auto statuses = table.column({"Status"});
   const auto times = table.column({"Last modified (submission)"});
@@ -68,13 +71,24 @@ bool take_times_from_worksheet(const fs::path& file, std::vector<Student>& stude
     const auto row = rows.find(id_key(student.id));
     if (row == rows.end()) continue;
     const std::string status = lower_case((*row->second)[*statuses]);
-    if (student.is_absent && status.starts_with("submitted") && student.absence_doubt.empty())
-      student.absence_doubt =
-          "Moodle's worksheet says \"Submitted\". Download the submissions again.";
+    if (student.is_absent && status.starts_with("submitted") && student.absence_doubt.empty()) {
+      student.absence_doubt = "Download the submissions again.";
+      problems.push_back(label_of(student) +
+                         " has submitted, by the worksheet, and is not in the download.");
+    }
     if (student.is_absent || status.starts_with("no submission")) continue;
     if (status.starts_with("draft"))
       problems.push_back(label_of(student) + " has only a draft in Moodle, and is graded on it.");
-    take_time(student, status, times ? (*row->second)[*times] : "");
+    const std::string modified = times ? (*row->second)[*times] : "";
+    const std::optional<Moment> time = Moment::parse_moodles(modified);
+    if (needs_dates && !time) {
+      throw InputError(
+          fmt::format("{}: the time \"{}\" of {} cannot be read, and the late policy needs it. Use "
+                      "the worksheet as Moodle wrote "
+                      "it, or leave out `due` to go by what Moodle marks as late.",
+                      file.string(), modified, label_of(student)));
+    }
+    take_time(student, status, time);
   }
   return true;
 }

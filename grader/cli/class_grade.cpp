@@ -122,6 +122,11 @@ class ClassUpdate {
     const ClassOptions options = records_.options();
     Gradebook book = gradebook_of(*context_, records_, options);
     record_what_it_rests_on(book);
+    if (book.layout == "moodle") {
+      std::vector<Download> downloads = records_.downloads();
+      keep_moodles_times(book, downloads.size() - 1, downloads.back());
+      records_.add(downloads.back(), records_.sources());
+    }
     book.fill_in(records_);
     check_sheets(book, options, records_);
     std::ranges::copy(breakdowns, std::back_inserter(book.problems));

@@ -30,7 +30,7 @@ void add_settings(CLI::App& verb, ClassRequest& request) {
   verb.add_option("--column", options.column, "Which column of either to fill in");
   verb.add_option("--id-column", options.id_column, "The roster's column of ids");
   verb.add_option("--name-column", options.name_column, "Its column of names");
-  verb.add_option("--group-column", options.group_column, "Its column of teams, or none");
+  verb.add_option("--group-column", options.group_column, "Its column of teams, none or auto");
   CLI::Option* named =
       verb.add_flag("--named", options.named, "Names on the leaderboard, and not aliases");
   verb.add_flag("--anonymous", request.anonymous, "Aliases again")->excludes(named);

@@ -99,6 +99,7 @@ TEST(KernelText, IsTheSameCodeInAnyEncoding) {
                     "fen\nint size;\n"),
             "// Größe prüfen\nint size;\n");
   EXPECT_EQ(decoded(std::string("\xfe\xff\0f\0(\0)\0;", 10)), "f();");
+  EXPECT_EQ(decoded(std::string("\xff\xfe/\0/\0\0\x4e\n\0\\\0\n\0", 14)), "//一\n\\\n");
 }
 
 TEST_F(OwnFiles, AKernelInUtf16IsGraded) {

@@ -4,6 +4,7 @@
 #include "course/kernel_files.h"
 #include "course/progress.h"
 #include "course/starters.h"
+#include "gradebook/likeness.h"
 #include "intake/archive.h"
 #include "support/error.h"
 #include "support/stored.h"
@@ -26,11 +27,13 @@ std::optional<Progress> progress_if_readable(const Course& course,
 /// Other files that look like work on this lesson.
 std::vector<fs::path> work_beside(const Course& course, const Lesson& lesson,
                                   const Starters& starters) {
-  std::vector<fs::path> files = sorted_entries(lesson.folder);
+  std::vector<fs::path> files(fs::recursive_directory_iterator(lesson.folder), {});
   for (const fs::path& copy : course.stray_copies()) files.push_back(copy / lesson.file_name());
   const std::string stem = fs::path(lesson.file_name()).stem();
-  for (const fs::path& file : sorted_entries(course.root())) {
-    if (lower_case(file.filename()).find(stem) != std::string::npos) files.push_back(file);
+  for (const fs::path& folder : {course.root(), course.root() / "lessons"}) {
+    for (const fs::path& file : sorted_entries(folder)) {
+      if (lower_case(file.filename()).find(stem) != std::string::npos) files.push_back(file);
+    }
   }
   std::erase_if(files, [&](const fs::path& file) {
     if (!fs::is_regular_file(file) || file == lesson.header() || file == lesson.tests() ||
@@ -45,7 +48,8 @@ std::vector<fs::path> work_beside(const Course& course, const Lesson& lesson,
 void warn_of_work_left_out(const Course& course, const Lesson& lesson, const KernelFiles& kernel,
                            const Starters& starters, std::vector<std::string>& warnings) {
   const std::string own = shown_path(lesson.learner_file());
-  if (starters.contains(kernel.hash())) {
+  if (starters.contains(kernel.hash()) ||
+      bare_code(kernel.text) == bare_code(read_file(lesson.baseline()))) {
     for (const fs::path& file : work_beside(course, lesson, starters)) {
       warnings.push_back(fmt::format(
           "{} is the untouched starter, and {} is not packed. If that is your work, copy it over "

@@ -23,6 +23,7 @@ std::size_t continued_lines(const Reading& reading) {
 std::string source_text(const std::string& bytes) {
   if (is_utf8(bytes) && bytes.find('\0') == std::string::npos) return bytes;
   auto [readings, unlikely, is_certain] = decode(bytes);
+  if (readings.front().encoding.starts_with("UTF-16")) return readings.front().text;
   readings.insert(readings.end(), unlikely.begin(), unlikely.end());
   return std::ranges::min_element(readings, {}, continued_lines)->text;
 }
@@ -78,6 +79,19 @@ std::string KernelFiles::joined() const {
   return all;
 }
 
+std::optional<std::string> KernelFiles::lacking_header() const {
+  Headers all = headers;
+  all[""] = text;
+  for (const auto& [path, code] : all) {
+    for (const std::string& name : quoted_includes(code)) {
+      const fs::path wanted = (fs::path(path).parent_path() / name).lexically_normal();
+      if (is_includable(wanted.filename()) && !all.contains(wanted) && !is_system_header(name))
+        return name.substr(0, kLongestHeaderPath);
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string> KernelFiles::broken_limit() const {
   if (headers.size() > kMostHeaders) return "The file includes more than 100 headers, the limit.";
   std::size_t bytes = text.size();
@@ -97,6 +111,33 @@ bool is_includable(const std::string& name) {
   constexpr std::array kExtensions{".cuh", ".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".cu"};
   return name != "lesson.h" &&
          std::ranges::count(kExtensions, lower_case(fs::path(name).extension())) > 0;
+}
+
+bool is_system_header(const std::string& name) {
+  constexpr std::array kNames{"assert.h",
+                              "cooperative_groups.h",
+                              "cuda.h",
+                              "cuda_bf16.h",
+                              "cuda_fp16.h",
+                              "cuda_pipeline.h",
+                              "cuda_runtime.h",
+                              "cuda_runtime_api.h",
+                              "device_functions.h",
+                              "device_launch_parameters.h",
+                              "float.h",
+                              "math.h",
+                              "math_constants.h",
+                              "mma.h",
+                              "stddef.h",
+                              "stdint.h",
+                              "stdio.h",
+                              "stdlib.h",
+                              "string.h",
+                              "vector_types.h"};
+  constexpr std::array kFolders{"cooperative_groups/", "cub/", "thrust/"};
+  return std::ranges::count(kNames, name) > 0 ||
+         std::ranges::any_of(kFolders,
+                             [&](const char* folder) { return name.starts_with(folder); });
 }
 
 std::vector<std::string> quoted_includes(const std::string& text) {

@@ -34,6 +34,8 @@ struct KernelFiles {
   [[nodiscard]] std::string hash() const;
   /// The kernel file and then its headers, as one text.
   [[nodiscard]] std::string joined() const;
+  /// One that they include and do not have, other than the system's. They must be decoded.
+  [[nodiscard]] std::optional<std::string> lacking_header() const;
   /// A sentence, if they are past a limit.
   [[nodiscard]] std::optional<std::string> broken_limit() const;
   /// The same in UTF-8. Files that are past a limit stay as they are.
@@ -44,6 +46,9 @@ struct KernelFiles {
 
 /// Whether a kernel may include a file of this name. lesson.h is always the course's own.
 bool is_includable(const std::string& name);
+
+/// Whether it looks like one of the toolkit's or the system's, which people put in quotes too.
+bool is_system_header(const std::string& name);
 
 /// The names in a source's `#include "..."` lines.
 std::vector<std::string> quoted_includes(const std::string& text);

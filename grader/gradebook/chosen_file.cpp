@@ -71,7 +71,12 @@ HandedFile file_chosen_by_instructor(const std::string& path, const Student& stu
         is_archive_name(path) ? from_archive(*file, lesson, course) : from_loose_file(*file);
     hash = book.outside_files[name].hash();
   }
-  if (hash) return {.path = path, .hash = *hash, .is_from_outside = true};
+  if (hash) {
+    return {.path = path,
+            .hash = *hash,
+            .lacking_header = book.source(*hash, records).lacking_header().value_or(""),
+            .is_from_outside = true};
+  }
   throw InputError(fmt::format(
       "overrides.yaml chooses {} for {}. It is no file in {}, and their kernel files are:{}", path,
       label_of(student), records.out().string(), files.empty() ? " none" : paths_of(files)));

@@ -36,15 +36,19 @@ std::vector<Student> students_of(Download& download, const ClassOptions& options
   if (options.canvas.empty()) return students;
   for (Student& listed : Roster::read(options.canvas, {}, download).students) {
     listed.is_absent = true;
+    listed.absence_doubt =
+        "Without a roster, nothing says that they are in no group. Give --roster.";
     if (!keys.contains(id_key(listed.id))) students.push_back(std::move(listed));
   }
   return students;
 }
 
-void take_moodles_times(const ClassOptions& options, bool are_needed,
+void take_moodles_times(const ClassOptions& options, const std::optional<LatePolicy>& late,
                         std::vector<Student>& students, std::vector<std::string>& problems) {
   const std::string& file = options.moodle.empty() ? options.roster : options.moodle;
-  if ((!file.empty() && take_times_from_worksheet(file, students, problems)) || !are_needed) return;
+  if ((!file.empty() && take_times_from_worksheet(file, late && late->due, students, problems)) ||
+      !late)
+    return;
   throw InputError(
       "The late policy needs times, and a Moodle download has none. Name the assignment's grading "
       "worksheet with --moodle, downloaded in English.");
@@ -61,6 +65,7 @@ class Drawing {
 
   void add(Student student, Override decided) {
     Grade& grade = book_->grades.emplace_back(Grade{std::move(student), std::move(decided)});
+    list_doubtful_overrides(grade);
     for (const WeightedLesson& set : book_->lessons) {
       Mark& mark = grade.marks.emplace_back();
       mark.lesson = set.lesson;
@@ -89,9 +94,30 @@ class Drawing {
       book_->problems.push_back(problem);
   }
 
+  void list_doubtful_overrides(const Grade& grade) {
+    for (const auto& [lesson, decided] : grade.decided.lessons) {
+      const auto is_it = [&id = lesson](const WeightedLesson& set) { return set.lesson->id == id; };
+      if (std::ranges::none_of(book_->lessons, is_it)) {
+        list(grade, fmt::format("has an override for {}, which is not being graded.", lesson));
+      } else if (grade.student.has_resubmitted && (decided.percent || !decided.file.empty())) {
+        list(grade, fmt::format("has an override for {}, and has handed in more than once. Check "
+                                "that it still holds.",
+                                lesson));
+      }
+    }
+  }
+
   void settle(Grade& grade, Mark& mark) {
     const LessonOverride& own = grade.decided.lessons[mark.lesson->id];
     mark.note = own.note;
+    if (mark.file && !mark.file->newer_header.empty() && !own.percent && !grade.decided.confirmed) {
+      grade.is_withheld = true;
+      list(grade,
+           fmt::format(
+               "has no total: {} came after {}, and may be meant for it. If it is, put both in a "
+               "folder and name the kernel in overrides.yaml; if not, set `confirmed: true`.",
+               mark.file->newer_header, mark.file->path));
+    }
     if (own.percent) {
       mark.status = "overridden";
       mark.message = "The instructor set this score.";
@@ -109,8 +135,10 @@ class Drawing {
   /// A file that was handed in again, unchanged, is as early as its first copy.
   void charge_lateness(Grade& grade, Mark& mark) {
     std::optional<LatePolicy::Penalty> least;
+    bool has_untimed_copy = false;
     const auto try_copy = [&](const HandedFile& copy) {
       if (copy.hash != mark.file->hash) return;
+      has_untimed_copy = has_untimed_copy || copy.has_borrowed_time;
       auto penalty = settings_->late->penalty(copy, book_->layout, grade.decided.extension_days);
       if (!penalty || (least && least->percent <= penalty->percent)) return;
       least = std::move(penalty);
@@ -126,6 +154,11 @@ class Drawing {
     }
     mark.late_percent = least->percent;
     if (!least->remark.empty()) list(grade, least->remark);
+    if (least->percent > 0 && has_untimed_copy) {
+      list(grade, fmt::format("is late with {}, which an earlier download had too. If that was on "
+                              "time, set a percent.",
+                              mark.lesson->id));
+    }
   }
 
   const Course* course_;
@@ -150,9 +183,9 @@ Gradebook Gradebook::draw_up(const Course& course, Download download, const Clas
 
   std::vector<Student> students = students_of(download, options);
   if (download.layout == "moodle")
-    take_moodles_times(options, settings.late.has_value(), students, download.problems);
+    take_moodles_times(options, settings.late, students, download.problems);
   std::map<std::string, Override> overrides =
-      read_overrides(records.overrides_file(), course, students);
+      read_overrides(records.overrides_file(), course, students, download.problems);
   std::erase_if(students, [&](const Student& student) {
     return student.is_absent && options.roster.empty() && student.choosable.empty() &&
            !overrides.contains(student.id);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/text.h"
+
 namespace clinic {
 namespace {
 
@@ -105,17 +107,29 @@ class FileChooser {
                            return file.lesson == mark.lesson->id || file.lesson.empty();
                          });
     std::erase_if(others, [&](const HandedFile& other) {
-      if (starters_->contains(other.hash) || (mark.file && other.hash == mark.file->hash))
-        return true;
-      // Real work replaces an earlier attempt, and is likelier than a changed copy of our solution.
-      return is_work && (!other.has_solve || other.is_before(*mark.file) ||
-                         other.path.find("/solutions/") != std::string::npos);
+      return starters_->contains(other.hash) || (mark.file && other.hash == mark.file->hash) ||
+             (is_work && other.is_before(*mark.file));
     });
-    mark.others = std::move(others);
+    for (HandedFile& other : others) {
+      const bool is_likely = other.has_solve && other.path.find("/solutions/") == std::string::npos;
+      (is_likely ? mark.others : mark.unlikely).push_back(std::move(other));
+    }
+    add_other_lessons_files(mark);
     if (!has_later_stray) return;
     mark.others.insert(mark.others.begin(), *mark.file);
     mark.file.reset();
     mark.is_tied = true;
+  }
+
+  /// A loose wide_loads.cu may be named for how it works, and not for that lesson.
+  void add_other_lessons_files(Mark& mark) const {
+    for (const auto& [lesson, files] : grade_->student.candidates) {
+      for (const HandedFile& file : files) {
+        if (!lessons_.contains(lesson) && !starters_->contains(file.hash) &&
+            lower_case(file.path).find("lessons/" + lesson) == std::string::npos)
+          mark.unlikely.push_back(file);
+      }
+    }
   }
 
   [[nodiscard]] bool is_new(const HandedFile& file) const {

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "gradebook/likeness.h"
+#include "gradebook/lost_points.h"
 #include "gradebook/zeros.h"
 #include "support/text.h"
 
@@ -115,6 +116,7 @@ void Gradebook::fill_in(const Records& records) {
         stale > 0 ? fmt::format(", {} because a lesson has changed", stale) : ""));
   }
   withhold_doubtful_zeros(*this);
+  list_lost_points(*this, records);
   flag_likenesses(*this, records);
 }
 

@@ -17,8 +17,9 @@ struct FileChoice {
   std::optional<HandedFile> file{};
   bool is_guess = false;  ///< Its name does not say that it is this lesson's kernel.
   bool is_starter = false;
-  bool is_tied = false;              ///< There is no file because several are as likely.
-  std::vector<HandedFile> others{};  ///< Files that may be the work, if this one is not.
+  bool is_tied = false;                ///< There is no file because several are as likely.
+  std::vector<HandedFile> unlikely{};  ///< Files that matter only if this one shows no work.
+  std::vector<HandedFile> others{};    ///< Files that may be the work, if this one is not.
 };
 
 /// One student's standing in one lesson.
@@ -30,7 +31,8 @@ struct Mark : FileChoice {
   std::string status = "pending";
   std::string message{};  ///< Why, where no result says it. The student reads it.
   std::shared_ptr<const Result> result{};
-  int edition = kEdition;  ///< Of the grader that gave the result.
+  int edition = kEdition;          ///< Of the grader that gave the result.
+  bool is_confirmed_zero = false;  ///< It was in doubt, and the instructor lets it stand.
   double late_percent = 0;
   std::optional<double> score{};  ///< Of the weight. Nothing, and never 0, while it is unresolved.
   std::string note{};             ///< The instructor's.

@@ -62,7 +62,7 @@ void excuse_as_the_lms_does(Gradebook& book, const ClassOptions& options, const 
   Records::Exported exported = records.exported();
   for (const LmsCell& cell : lms_cells(book, options)) {
     Grade& grade = book.grades[cell.grade];
-    if (!says_excused(cell) || was_decided(grade) ||
+    if (!says_excused(cell) || grade.decided.confirmed || grade.decided.excused ||
         exported[grade.student.id].contains(kExcusedShare))
       continue;
     grade.excuse();

@@ -55,7 +55,7 @@ TEST_F(WithAnLms, MarksThatPeopleEnteredInCanvasAreKept) {
 
   // Our own grade has come back, and the student now hands in something slower.
   save_export({"1,200.00", "EX", "17.00", "1,500.00", "0.00"});
-  save("results/overrides.yaml", "1: {confirmed: true}");
+  save("results/overrides.yaml", "1: {confirmed: true}\n2: {lessons: {2: {percent: 50}}}");
   replace_download({{"sampledi_4_13_coalescing.cu", kernel(2, 4)}});
   EXPECT_EQ(grade()["4"], 4);
   EXPECT_THAT(canvas_rows(), ElementsAre("1 750", "2 EX", "4 600", "5 0"));
@@ -71,7 +71,9 @@ TEST_F(WithAnLms, ACanvasGroupsGradeReachesAllOrTheyGetNoRow) {
   save("teams.csv",
        "id,name,group\n1,Ada Sample,\n2,Ben Sample,Team Blue\n3,Cy Sample,team_blue\n4,Di "
        "Sample,\n");
-  EXPECT_EQ(grade({"--roster", "teams.csv"}), (Totals{{"1", 5}, {"2", 10}, {"3", 10}, {"4", 0}}));
+  EXPECT_EQ(grade({"--roster", "teams.csv"}),
+            (Totals{{"1", 5}, {"2", 10}, {"3", 10}, {"4", kNoTotal}}));
+  EXPECT_EQ(grade({"--group-column", "group"}), (Totals{{"1", 5}, {"2", 10}, {"3", 10}, {"4", 0}}));
   EXPECT_EQ(problems(), "");
   save("results/overrides.yaml", "3: {lessons: {2: {percent: 0}}}");
   grade();
@@ -102,6 +104,8 @@ TEST_F(WithAnLms, MoodlesTeamsAreKnownByNameAndGetFeedbackByTheirOwnId) {
       "Participant 32,Ben Sample,Team_A,,10\nParticipant 33,Cy Sample,R&D,,10\n"
       "Participant 34,Di Sample,Default group,,10\nParticipant 35,Eve Sample,Idle,,10\n";
   save("sheet.csv", sheet);
+  EXPECT_THAT(refusal({"--moodle", "sheet.csv", "--group-column", "none"}),
+              HasSubstr("does not fit"));
   EXPECT_EQ(grade({"--moodle", "sheet.csv", "--roster", "sheet.csv"}),
             (Totals{{"31", 5}, {"32", 5}, {"33", 10}, {"34", 8}, {"35", 0}}));
   EXPECT_THAT(moodle_feedback(),
@@ -121,18 +125,20 @@ TEST_F(WithAnLms, MoodlesTeamsAreKnownByNameAndGetFeedbackByTheirOwnId) {
 }
 
 TEST_F(WithAnLms, NobodyGetsAnothersKernelThroughAGroupThatIsNone) {
-  std::string roster = "id,name,group\nada,,N/A\ncy,,n/a\ndi,,1-11\neve,,11-1\nfay,,C++\ngus,,C#\n";
+  std::string roster =
+      "id,name,group\nada,,N/A\ncy,,n/a\ndi,,1-11\neve,,11-1\nfay,,C++\ngus,,C#\nhal,,No team "
+      "yet\nida,,No team yet\n";
   for (int i = 0; i < 9; ++i) {
     roster += fmt::format("t{},,Tuesday\n", i);
     if (i > 0) room.hand_in({{fmt::format("t{}/coalescing.cu", i), kernel(2, i)}});
   }
   save("roster.csv", roster);
-  for (const char* id : {"ada", "di", "fay"})
+  for (const char* id : {"ada", "di", "fay", "hal"})
     room.hand_in({{id + std::string("/coalescing.cu"), kernel(2, 10)}});
   Totals totals = grade({"--roster", "roster.csv"});
   for (const char* id : {"cy", "eve", "gus"}) EXPECT_EQ(totals[id], 0) << id;
   EXPECT_EQ(totals["t3"], 3);
-  EXPECT_EQ(totals["t0"], kNoTotal);
+  for (const char* id : {"ida", "t0"}) EXPECT_EQ(totals[id], kNoTotal) << id;
   EXPECT_EQ(grade({"--group-column", "none"})["t0"], 0);
 }
 
@@ -192,9 +198,9 @@ TEST_F(WithAnLms, GitHubClassroomsRepositoriesAreKnownByUserOrTeam) {
 TEST_F(WithAnLms, ANameCannotTurnTheWritingRound) {
   const std::string turn{'\xe2', '\x80', '\xae'};
   room.hand_in({{"ada" + turn + "001/coalescing.cu", kernel(2, 10)}});
-  const std::string shown = room.grade({"--dry-run"}).out + room.grade({"--json"}).out +
-                            room.output("grades.csv") + room.output("canvas.csv") +
-                            room.output("report.html");
+  std::string shown = room.grade({"--dry-run"}).out;
+  shown += room.grade({"--json"}).out;
+  for (const char* file : {"grades.csv", "canvas.csv", "report.html"}) shown += room.output(file);
   EXPECT_THAT(shown, testing::AllOf(HasSubstr("ada\\u202e001"), Not(HasSubstr(turn))));
 }
 

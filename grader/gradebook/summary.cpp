@@ -21,7 +21,9 @@ std::vector<std::string> unused_files(const Grade& grade) {
   for (const Mark& mark : grade.marks) {
     if (mark.file) used.insert(mark.file->path);
     if (mark.status != "ambiguous") continue;
-    for (const HandedFile& file : mark.others) used.insert(file.path);
+    for (const auto* files : {&mark.others, &mark.unlikely}) {
+      for (const HandedFile& file : *files) used.insert(file.path);
+    }
   }
   std::map<std::string, std::vector<std::string>> by_heading;
   for (const HandedFile& file : files_of(grade.student)) {

@@ -117,6 +117,9 @@ TEST_F(OverATerm, ResubmittingOneLessonKeepsTheOtherAndItsTime) {
        {"cy_3_20_submission.zip", zip_of({{"lessons/01-fill-the-gpu/fill_the_gpu.cu", one},
                                           {"lessons/02-coalescing/coalescing.cu", starter(2)}})}});
   EXPECT_EQ(grade(), (Totals{{"1", 15}, {"2", 10}, {"3", kNoTotal}}));
+  EXPECT_THAT(problems(), HasSubstr("ben_2_14_coalescing.cu earned more before"));
+  replace_download({{"ada_1_12_coalescing.cu", kernel(2, 0)}});
+  EXPECT_EQ(grade()["1"], 15) << "By its number, that attachment is the older one.";
 }
 
 TEST_F(OverATerm, ALessonThatIsPackedAgainUnchangedIsNotLate) {
@@ -150,6 +153,11 @@ TEST_F(OverATerm, StudentsWhoTypeOneSidStayApart) {
   EXPECT_EQ(
       grade(),
       (Totals{{"s1@example.edu", 10}, {"s2@example.edu", 10}, {"s3@example.edu", 10}, {"74", 10}}));
+  save("roster.csv",
+       "id,email\n71,s1@example.edu\n72,s2@example.edu\n73,s3@example.edu\n74,idle@example.edu\n75,"
+       "s4@example.edu\n");
+  EXPECT_EQ(grade({"--roster", "roster.csv"}),
+            (Totals{{"71", 10}, {"72", 10}, {"73", 10}, {"74", 0}, {"75", 10}}));
 }
 
 TEST_F(OverATerm, MoodlesWorksheetSaysWhatIsLate) {
@@ -178,6 +186,9 @@ TEST_F(OverATerm, MoodlesWorksheetSaysWhatIsLate) {
   rows[1] = {"Submitted for grading - 1 day late", "Tuesday, 3 March 2026, 12:10 AM"};
   save_worksheet(rows);
   EXPECT_EQ(grade()["1"], 18);
+  rows[3].second = "2/28/2026 13:05";
+  save_worksheet(rows);
+  EXPECT_THAT(refusal(), HasSubstr("\"2/28/2026 13:05\" of 3 (A Sample) cannot be read"));
 }
 
 TEST_F(OverATerm, AnOverrideGradesAFileThatCameByEmailAndGivesExtraCredit) {

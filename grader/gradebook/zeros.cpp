@@ -26,9 +26,17 @@ bool is_zero(const Mark& mark) {
   return mark.status == "missing" || (mark.status == "pending" && mark.is_starter);
 }
 
+/// A starter with a name on it is as slow as the starter, and an empty file has no solve().
+bool shows_work(const Mark& mark) {
+  return mark.file && !mark.is_starter && mark.file->has_solve &&
+         mark.result->status != Status::too_slow;
+}
+
 /// The work may be in another file than the one that was graded, or in one that we cannot read.
 std::optional<Doubt> doubt_about_the_file(const Student& student, const Mark& mark) {
-  if (!mark.others.empty()) {
+  std::vector<HandedFile> others = mark.others;
+  if (!shows_work(mark)) others.insert(others.end(), mark.unlikely.begin(), mark.unlikely.end());
+  if (!others.empty()) {
     std::string finding = fmt::format("handed in no file named like {}, but others that may be it",
                                       mark.lesson->file_name());
     if (mark.file) {
@@ -36,7 +44,7 @@ std::optional<Doubt> doubt_about_the_file(const Student& student, const Mark& ma
           fmt::format("handed in {}, which {}, and other files that may be the one meant",
                       mark.file->path, mark.is_starter ? "is the untouched starter" : "scores 0");
     }
-    return Doubt{"ambiguous", finding, kChoose, paths_of(mark.others)};
+    return Doubt{"ambiguous", finding, kChoose, paths_of(others)};
   }
   if (!student.refusals.empty()) {
     return Doubt{"refused", "handed in something that cannot be read: " + student.refusals.front(),
@@ -78,8 +86,8 @@ std::optional<Doubt> doubt_about_no_work(const Gradebook& book, const Student& s
   if (files_of(student).empty() && !student.ignored.empty())
     return Doubt{"ambiguous",
                  "handed in no kernel file, only such things as " + student.ignored.front(), kAsk};
-  if (student.is_absent && !student.absence_doubt.empty())
-    return Doubt{"unconfirmed", "handed in nothing that we could find", student.absence_doubt};
+  if (!student.absence_doubt.empty())
+    return Doubt{"unconfirmed", "handed in no work that we could find", student.absence_doubt};
   if (!book.unclaimed.empty()) {
     return Doubt{
         "unconfirmed", "handed in no work that we could find",
@@ -100,9 +108,9 @@ std::optional<Doubt> doubt_about(const Gradebook& book, const Grade& grade, std:
   if (mark.status == "pending" && mark.is_tied)
     return Doubt{"ambiguous", "handed in files that differ, and any could be the one meant",
                  kChoose, paths_of(mark.others)};
-  if (!is_zero(mark) || grade.decided.confirmed) return std::nullopt;
+  if (!is_zero(mark)) return std::nullopt;
   if (auto doubt = doubt_about_the_file(grade.student, mark)) return doubt;
-  const bool is_work = mark.file && !mark.is_starter;
+  const bool is_work = shows_work(mark);
   // Beside real work, such things matter only if they may have come after it.
   if (!is_work || mark.file->download < grade.student.download || book.layout == "blackboard") {
     if (auto doubt = doubt_about_other_things(grade.student, mark)) return doubt;
@@ -153,6 +161,16 @@ void withhold_doubtful_zeros(Gradebook& book) {
       const std::optional<Doubt> doubt = doubt_about(book, grade, lesson);
       if (!doubt) continue;
       Mark& mark = grade.marks[lesson];
+      if (grade.decided.confirmed && !mark.is_tied) {
+        // They may have handed in more since it was confirmed.
+        if (!mark.is_confirmed_zero && !grade.student.is_absent) {
+          book.problems.push_back(
+              fmt::format("{} {}. It counts as 0 for {}, as you have confirmed.",
+                          label_of(grade.student), doubt->finding, mark.lesson->id));
+        }
+        mark.is_confirmed_zero = true;
+        continue;
+      }
       list.add(*doubt, grade.student, mark);
       mark.status = doubt->status;
       mark.message = fmt::format("You {}.{}", doubt->finding, doubt->files);

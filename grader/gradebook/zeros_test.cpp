@@ -44,6 +44,8 @@ TEST_F(Zeros, StandOnlyWhereTheyAreCertain) {
   const std::string one = kernel(1, 10);
   const std::string two = kernel(2, 10);
   const std::string wrong = kernel(2, 0);
+  const std::string signed_starter = "// Ada\n" + starter(2);
+  know(2, {signed_starter}, 0, Status::too_slow);
   const std::string own = "lessons/02-coalescing/";
   const std::map<std::string, std::map<std::string, std::string>> certain{
       {"nothing", {}},
@@ -65,6 +67,11 @@ TEST_F(Zeros, StandOnlyWhereTheyAreCertain) {
        {{own + "coalescing.cu", starter(2)}, {"solutions/02-coalescing/coalescing.cu", two}}},
       {"beside", {{own + "coalescing.cu", starter(2)}, {own + "my_solution.cu", two}}},
       {"second-try", {{own + "coalescing.cu", wrong}, {own + "coalescing_v2.cu", two}}},
+      {"rar", {{own + "coalescing.cu", starter(2)}, {"work.rar", "Rar!"}}},
+      {"in-docs", {{own + "coalescing.cu", starter(2)}, {"docs/mine.cu", two}}},
+      {"by-technique", {{"wide_loads.cu", two}}},
+      {"signed", {{"coalescing.cu", signed_starter}, {"coalescing.ipynb", two}}},
+      {"zip-as-kernel", {{"coalescing.cu", zip_of({{"coalescing.cu", two}})}}},
       {"damaged", {{"coalescing.cu", wrong}, {"final.zip", "cut short"}}}};
   Totals expected;
   std::string confirmations;
@@ -108,18 +115,36 @@ TEST_F(Zeros, OneWhoWorksAheadCostsNobodyHalfTheirGrade) {
 }
 
 TEST_F(Zeros, AHeaderIsGradedWithItsKernelOrItsLackIsListed) {
-  const std::string text = "#include \"tools/Helper.cuh\"\n" + kernel(2, 0);
-  know(2, {text, {{"tools/Helper.cuh", "good"}}}, 10);
-  know(2, {text, {{"tools/Helper.cuh", "poor"}}}, 5);
+  const std::string text = "#include \"cuda_tools/Helper.cuh\"\n" + kernel(2, 0);
+  know(2, {text, {{"cuda_tools/Helper.cuh", "good"}}}, 10);
+  know(2, {text, {{"cuda_tools/Helper.cuh", "poor"}}}, 5);
   know(2, {text}, 0, Status::compile_error);
-  room.hand_in(
-      {{"ada_1_11_coalescing.cu", text},
-       {"ada_1_12_helper-1.cuh", "good"},
-       {"ben_2_13_work.zip",
-        zip_of({{"coalescing.cu", text}, {"tools/Helper.cuh", "poor"}, {"old/Helper.cuh", "old"}})},
-       {"cy_3_14_coalescing.cu", text}});
+  room.hand_in({{"ada_1_11_coalescing.cu", text},
+                {"ada_1_12_helper-1.cuh", "good"},
+                {"ben_2_13_work.zip", zip_of({{"coalescing.cu", text},
+                                              {"cuda_tools/Helper.cuh", "poor"},
+                                              {"old/Helper.cuh", "old"}})},
+                {"cy_3_14_coalescing.cu", text}});
   EXPECT_EQ(grade(), (Totals{{"1", 10}, {"2", 5}, {"3", kNoTotal}}));
-  EXPECT_THAT(problems(), HasSubstr("includes tools/Helper.cuh"));
+  EXPECT_THAT(problems(), HasSubstr("includes cuda_tools/Helper.cuh"));
+}
+
+TEST_F(Zeros, AKernelKeepsTheHeaderOfItsOwnAttempt) {
+  save("course.yaml", "late: {due: 2026-03-01 23:59, percent: 50}");
+  const std::string one = "#include \"util.h\"\n#include \"cuda_runtime.h\"\n" + kernel(1, 0);
+  const std::string two = "#include \"util.h\"\n" + kernel(2, 0);
+  know(1, {one, {{"util.h", "first"}}}, 10);
+  for (const char* header : {"first", "second"}) know(2, {two, {{"util.h", header}}}, 10);
+  for (const auto& [who, header] : {std::pair("ada", "first"), std::pair("ben", "second")}) {
+    const std::string on_time = fmt::format("HW_{}_attempt_2026-03-01-10-00-00_", who);
+    const std::string late = fmt::format("HW_{}_attempt_2026-03-02-10-00-00_", who);
+    room.hand_in({{on_time + "fill_the_gpu.cu", one},
+                  {on_time + "util.h", "first"},
+                  {on_time + "old.zip", zip_of({{"stubs/cuda_runtime.h", ""}})},
+                  {late + "coalescing.cu", two},
+                  {late + "util.h", header}});
+  }
+  EXPECT_EQ(grade(), (Totals{{"ada", 15}, {"ben", kNoTotal}}));
 }
 
 /// What people do to their files between finishing and handing in.

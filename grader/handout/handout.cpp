@@ -6,6 +6,7 @@
 
 #include "course/calibration.h"
 #include "course/costs_file.h"
+#include "course/kernel_files.h"
 #include "intake/archive.h"
 #include "intake/matching.h"
 #include "support/hash.h"
@@ -78,8 +79,12 @@ void Handout::add_lesson(const Lesson& lesson) {
     const std::string extension = fs::path(member.path).extension();
     const bool is_wanted = own.contains(member.path) || pictures.contains(extension) ||
                            (member.path.starts_with("experiments/") && extension == ".cu");
-    if (is_wanted) files_[folder + member.path] = read_file(lesson.folder / member.path);
-    return member.path == "experiments";
+    if (!is_wanted) return member.path == "experiments";
+    std::string text = read_file(lesson.folder / member.path);
+    // An experiment has a main(). A solve() there is somebody's attempt.
+    if (own.contains(member.path) || !has_solve(text))
+      files_[folder + member.path] = std::move(text);
+    return false;
   });
   files_[folder + lesson.file_name()] = read_file(lesson.baseline());
   kernels_.insert(folder + lesson.file_name());

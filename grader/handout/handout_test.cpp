@@ -37,8 +37,10 @@ TEST(Handouts, HoldNoSolutionAndNothingPrivate) {
     EXPECT_EQ(text, read_file(root / "out" / fs::path(path).replace_filename("baseline.cu")))
         << path;
   }
+  write_file(root / "lessons/01-fill-the-gpu/experiments/answer.cu", host_kernel(""));
   ASSERT_EQ(workspace.grader({"handout", "out"}).exit, 0);
   EXPECT_FALSE(fs::exists(root / "out/lessons/02-coalescing"));
+  EXPECT_FALSE(fs::exists(root / "out/lessons/01-fill-the-gpu/experiments/answer.cu"));
   write_file(root / "out/lessons/01-fill-the-gpu/fill_the_gpu.cu", "a trial");
   EXPECT_THAT(workspace.grader({"handout", "out"}).out, HasSubstr("may be a solution"));
   EXPECT_THAT(workspace.grader({"handout", "lessons"}).err,

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <span>
 
 #include "intake/layout.h"
@@ -73,6 +74,7 @@ class CanvasLayout final : public Layout {
     }
     const std::size_t place = likely.empty() ? places.front() : likely.front();
     Origin origin = origin_at(words, place, place + 2);
+    origin.attachment = std::strtoull(words[place + 1].c_str(), nullptr, 10);
     if (places.size() > 1 && likely.size() != 1) {
       origin.doubt = fmt::format(
           "{}: the student's id could be {}. It is listed under {}; if that is wrong, rename the "

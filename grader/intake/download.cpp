@@ -220,6 +220,7 @@ Handin read_archive(const fs::path& path, const Course& course, SourceStore& sto
 
 void merge_into(Handin& handin, const Handin& more) {
   handin.late = handin.late || more.late;
+  handin.has_resubmitted = handin.has_resubmitted || more.has_resubmitted;
   handin.download = std::max(handin.download, more.download);
   for (const auto& [lesson, files] : more.candidates) append_all(handin.candidates[lesson], files);
   append_all(handin.strays, more.strays);

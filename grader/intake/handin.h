@@ -15,13 +15,16 @@ struct HandedFile {
   bool late = false;   ///< By Canvas's own mark.
   std::optional<Moment> time{};
   std::optional<double> seconds_late{};  ///< By Moodle's worksheet.
+  std::uint64_t attachment = 0;          ///< Canvas's number, which grows with time.
   std::string lesson{};  ///< The id of the lesson that it seems to be for, if anything shows that.
   bool has_solve = true;
   std::string lacking_header{};  ///< One that it includes, and that could not be found for certain.
+  std::string newer_header{};    ///< The path of another version of one, in a later attempt.
 
-  // These two are not stored.
-  std::size_t download = 0;      ///< Which of a class's downloads it came in.
-  bool is_from_outside = false;  ///< It came in none, and an override names it.
+  // These are not stored.
+  bool has_borrowed_time = false;  ///< Its time is that of a later download.
+  std::size_t download = 0;        ///< Which of a class's downloads it came in.
+  bool is_from_outside = false;    ///< It came in none, and an override names it.
 
   /// Whether it is from an earlier attempt or download.
   [[nodiscard]] bool is_before(const HandedFile& other) const {
@@ -30,8 +33,8 @@ struct HandedFile {
     return download < other.download;
   }
 };
-CLINIC_JSON_EXTENDED(HandedFile, (path, hash, late, time), seconds_late, lesson, has_solve,
-                     lacking_header)
+CLINIC_JSON_EXTENDED(HandedFile, (path, hash, late, time), seconds_late, attachment, lesson,
+                     has_solve, lacking_header, newer_header)
 
 /// All that one student handed in.
 struct Handin {
@@ -48,6 +51,7 @@ struct Handin {
   /// What may hold a kernel and cannot be graded, such as a notebook: by lesson id, or "" for any.
   std::map<std::string, std::vector<std::string>> unusable;
   std::size_t download = 0;  ///< The last of a class's downloads that it is in. It is not stored.
+  bool has_resubmitted = false;  ///< Whether its files differ between them. Nor is this.
 };
 CLINIC_JSON_EXTENDED(Handin,
                      (id, name, email, group, late, candidates, strays, outranked, refusals,

@@ -91,7 +91,7 @@ TEST_F(Intake, Canvas) {
   EXPECT_EQ(student("x7Kq2")["late"], true);
   EXPECT_NE(file_of("x7Kq2"), "none");
   EXPECT_THAT(problems(), ElementsAre(HasSubstr("notes.pdf belongs to no student"),
-                                      HasSubstr("1006 (samplefay) handed in no kernel file")));
+                                      HasSubstr("1006 (samplefay) handed in something")));
 }
 
 /// The lesson's name, as a person, a browser or an LMS might leave it.

@@ -18,7 +18,8 @@ struct Origin {
   std::string file{};  ///< The student's own name for it; empty for a folder that the LMS made.
   bool late = false;
   std::optional<Moment> time{};
-  std::string doubt{};  ///< If the name can be read in two ways.
+  std::uint64_t attachment = 0;  ///< Canvas's number, which grows with time.
+  std::string doubt{};           ///< If the name can be read in two ways.
 };
 
 struct Author {

@@ -87,12 +87,10 @@ bool is_passed_over(const std::string& folder) {
 }
 
 bool is_placeholder(const std::string& text) {
-  constexpr std::array kWords{"",          "na",         "nan",     "none",       "null",
-                              "nil",       "no",         "unknown", "tbd",        "tba",
-                              "pending",   "nogroup",    "noteam",  "unassigned", "notassigned",
-                              "ungrouped", "individual", "solo",    "alone",      "notapplicable",
-                              "keine",     "ohne",       "aucun",   "ninguno",    "无",
-                              "無",        "なし"};
+  constexpr std::array kWords{
+      "",        "na",     "none",       "no",          "tbd",       "tba",
+      "nogroup", "noteam", "unassigned", "notassigned", "ungrouped", "notapplicable",
+      "keine",   "aucun",  "ninguno",    "无",          "無",        "なし"};
   return std::ranges::count(kWords, letters_of(text)) > 0;
 }
 
@@ -149,15 +147,23 @@ std::optional<std::string> Matcher::repository_of(const std::string& path) const
   return std::nullopt;
 }
 
-/// Some students take solutions/ for the place where theirs go.
+/// Some students take solutions/, or another of the course's folders, for the place where theirs
+/// go.
 bool Matcher::sort_among_solutions(const Found& found, const std::string& inner,
                                    Handin& handin) const {
   const std::vector<std::string> parts = split(inner, '/');
-  if (parts.size() != 3 || parts[0] != "solutions" || !by_id_.contains(parts[1]) ||
-      found.kind != Found::Kind::kernel || !found.file.has_solve ||
-      reference_hashes_.contains(found.file.hash))
+  const bool is_in_a_lessons = parts.size() == 3 && by_id_.contains(parts[1]);
+  // The course has other kernels only further down, and in examples/ and private/.
+  const bool may_be_theirs =
+      parts[0] == "solutions"
+          ? parts.size() <= 3 || !by_id_.contains(parts[1])
+          : parts[0] == "docs" || (parts[0] == "results" && parts.size() == 2) ||
+                (parts[0] == "lessons" && lesson_named_in(parts.back()) != nullptr);
+  if (!may_be_theirs || found.kind == Found::Kind::document || !found.file.has_solve ||
+      found.file.hash.empty() || reference_hashes_.contains(found.file.hash))
     return false;
-  handin.outranked.emplace_back(found.file).lesson = parts[1];
+  const Lesson* lesson = is_in_a_lessons ? by_id_.at(parts[1]) : lesson_suggested_by(inner);
+  handin.outranked.emplace_back(found.file).lesson = lesson != nullptr ? lesson->id : "";
   return true;
 }
 
@@ -168,7 +174,10 @@ bool Matcher::sort_one(const Found& found, const std::optional<std::string>& rep
       repository ? lower_case(found.file.path).substr(repository->size()) : "";
   if (comes_with_the_course(inner)) return sort_among_solutions(found, inner, handin);
   if (found.kind == refused) {
-    if (!inner.empty() && !inner.starts_with("lessons/")) return false;
+    if (!inner.empty() && !inner.starts_with("lessons/")) {
+      handin.unusable[""].push_back(found.file.path);
+      return false;
+    }
     handin.refusals.push_back(found.file.path + " " + found.refusal);
     return true;
   }
@@ -188,8 +197,11 @@ bool Matcher::sort_one(const Found& found, const std::optional<std::string>& rep
 
   if (found.kind != kernel && found.kind != source) {
     // A repository has its starters, and many other files that are named after lessons.
-    if (found.kind == document || (!repository && (found.kind == opaque || named != nullptr)))
-      handin.unusable[named != nullptr || is_in_a_lesson ? file.lesson : ""].push_back(file.path);
+    const bool is_for_a_lesson = named != nullptr || is_in_a_lesson;
+    if (found.kind == document ||
+        (found.kind == opaque && (!repository || (is_for_a_lesson && !name.empty()))) ||
+        (!repository && named != nullptr))
+      handin.unusable[is_for_a_lesson ? file.lesson : ""].push_back(file.path);
     return false;
   }
   if (is_named_kernel || (is_in_a_lesson && file.has_solve)) {

@@ -38,10 +38,16 @@ std::optional<Moment> Moment::parse(const std::string& text) {
 }
 
 std::optional<Moment> Moment::parse_moodles(const std::string& text) {
-  const auto written = icu::UnicodeString::fromUTF8(text.substr(text.find(',') + 1)).trim();
+  if (const auto moment = parse(text); moment && !moment->has_zone) return moment;
+  // Without the day of the week.
+  const std::size_t start =
+      text.find(',') < text.find_first_of("0123456789") ? text.find(',') + 1 : 0;
+  const auto written =
+      icu::UnicodeString::fromUTF8(text.substr(start)).findAndReplace(u".", u"").trim();
   for (const char16_t* pattern : {u"d MMMM y, h:mm a", u"MMMM d, y, h:mm a", u"d MMMM y, H:mm"}) {
     UErrorCode status = U_ZERO_ERROR;
     icu::SimpleDateFormat format(pattern, icu::Locale::getUS(), status);
+    format.setLenient(0);  // Or it would take 2/28/2026 for the 28th month.
     format.setTimeZone(*icu::TimeZone::getGMT());
     icu::ParsePosition position;
     const UDate milliseconds = format.parse(written, position);

@@ -1,7 +1,6 @@
 #include "intake/own_headers.h"
 
 #include <algorithm>
-#include <array>
 
 #include "support/text.h"
 
@@ -21,14 +20,6 @@ std::string plain_name(const fs::path& path) {
          lower_case(path.extension());
 }
 
-/// People put these in quotation marks too.
-bool is_system_header(const std::string& name) {
-  constexpr std::array kBeginnings{"cuda",    "cub/",    "thrust/", "cooperative_groups",
-                                   "device_", "std",     "math",    "mma.h",
-                                   "vector_", "assert.h"};
-  return std::ranges::any_of(kBeginnings, [&](const char* each) { return name.starts_with(each); });
-}
-
 class HeaderSearch {
  public:
   HeaderSearch(const std::vector<Found>& found, SourceStore& store) : store_(&store) {
@@ -44,7 +35,7 @@ class HeaderSearch {
     const KernelFiles files =
         KernelFiles::gather(store_->get(kernel.file.hash).text,
                             [&](const std::string& path) { return take(path, kernel); });
-    note_what_it_lacks(files, kernel.file);
+    if (auto lacking = files.lacking_header()) kernel.file.lacking_header = std::move(*lacking);
     if (files.headers.empty()) return;
     kernel.file.hash = store_->put(files);
     for (const auto& [path, text] : files.headers)
@@ -56,18 +47,27 @@ class HeaderSearch {
   }
 
  private:
-  /// The one at that very place, or else the only one of that name: an LMS keeps no folders.
-  [[nodiscard]] const Found* find(const std::string& path, const Found& kernel) const {
+  /// The one at that very place, or else those of that name: an LMS keeps no folders.
+  [[nodiscard]] std::vector<const Found*> find(const std::string& path, const Found& kernel) const {
     const std::string beside = composed((fs::path(kernel.file.path).parent_path() / path).string());
     std::vector<const Found*> named;
     const auto [first, last] = by_name_.equal_range(plain_name(path));
     for (auto each = first; each != last; ++each) {
       const Found& header = each->second;
-      if (composed(header.file.path) == beside) return &header;
-      if (header.file.path != kernel.file.path &&
+      if (composed(header.file.path) == beside) return {&header};
+      if (header.file.path != kernel.file.path && !is_system_header(path) &&
           header.file.path.find("/solutions/") == std::string::npos)
         named.push_back(&header);
     }
+    return named;
+  }
+
+  /// From the kernel's own attempt, or the last before it. Failing those, from a later one.
+  static const Found* choose(std::vector<const Found*> named, const Found& kernel) {
+    const auto came_later = [&](const Found* header) {
+      return kernel.file.is_before(header->file);
+    };
+    if (!std::ranges::all_of(named, came_later)) std::erase_if(named, came_later);
     if (named.empty()) return nullptr;
     const Found* latest = std::ranges::max(
         named, [](const Found* a, const Found* b) { return a->file.is_before(b->file); });
@@ -78,24 +78,17 @@ class HeaderSearch {
   }
 
   std::optional<std::string> take(const std::string& path, Found& kernel) {
-    const Found* header = find(path, kernel);
+    const std::vector<const Found*> named = find(path, kernel);
+    const Found* header = choose(named, kernel);
     if (header == nullptr) return std::nullopt;
+    for (const Found* other : named) {
+      if (kernel.file.is_before(other->file) && other->file.hash != header->file.hash)
+        kernel.file.newer_header = other->file.path;
+    }
     included_.insert(header->file.path);
     kernel.file.late = kernel.file.late || header->file.late;
     if (kernel.file.is_before(header->file)) kernel.file.time = header->file.time;
     return store_->get(header->file.hash).text;
-  }
-
-  static void note_what_it_lacks(const KernelFiles& files, HandedFile& kernel) {
-    Headers all = files.headers;
-    all[""] = files.text;
-    for (const auto& [path, text] : all) {
-      for (const std::string& name : quoted_includes(text)) {
-        const fs::path wanted = (fs::path(path).parent_path() / name).lexically_normal();
-        if (is_includable(wanted.filename()) && !all.contains(wanted) && !is_system_header(name))
-          kernel.lacking_header = name.substr(0, 200);
-      }
-    }
   }
 
   SourceStore* store_;

@@ -58,9 +58,9 @@ bool is_compressed(const std::string& bytes) {
 
 Found::Kind kind_of(const std::string& name, const std::string& bytes, bool defines_solve) {
   using enum Found::Kind;
-  if (is_kernel_name(name) && !is_litter(name)) return kernel;
   if (is_compressed(bytes) || is_among(name, {"link.html", "text.html", "onlinetext.html"}))
     return opaque;
+  if (is_kernel_name(name) && !is_litter(name)) return kernel;
   if (!defines_solve) return is_includable(name) ? header : other;
   const bool is_source =
       is_includable(name) || is_among(lower_case(fs::path(name).extension()),
@@ -133,6 +133,8 @@ bool Parcel::take(const Member& member, const Place& place) {
 }
 
 void Parcel::open(const Member& archive, const Place& place) {
+  if (is_among(lower_case(fs::path(place.own_path).extension()), {".7z", ".rar"}))
+    throw Unreadable("is a rar or 7z file, and only zip and tar files are read");
   if (archive.bytes > kLargestArchive)
     throw Unreadable("is larger than 512 MiB, the limit for an archive");
   if (place.depth == kDeepestArchive)
@@ -161,6 +163,7 @@ void Parcel::keep(const Member& member, const Place& place) {
   const KernelFiles saved{member.read(KernelFiles::kLongestBytes + 1)};
   Found found{.file = {place.path, "", place.origin->late, place.origin->time},
               .own_path = place.own_path};
+  found.file.attachment = place.origin->attachment;
   found.file.has_solve = has_solve(saved.text);
   found.kind = kind_of(fs::path(place.own_path).filename(), saved.text, found.file.has_solve);
 
