@@ -45,4 +45,10 @@ function(clinic_batch target)
     clinic_write_batches(compiled ${target}-${group} "${sources_in_${group}}")
   endforeach()
   set_target_properties(${target} PROPERTIES SOURCES "${compiled}")
+  # A precompiled header takes as long to make as it saves two batches.
+  list(LENGTH compiled count)
+  if(count GREATER 3)
+    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem> <functional> <future>
+                              <random> <regex> <set> <fmt/ranges.h> <nlohmann/json.hpp>)
+  endif()
 endfunction()

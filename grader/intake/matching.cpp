@@ -34,6 +34,26 @@ bool comes_with_the_course(const std::string& path) {
                              [&](const char* folder) { return path.starts_with(folder); });
 }
 
+/// Of something that is no source file.
+bool may_hold_the_work(const Found& found, bool is_in_repository, bool has_lesson) {
+  if (found.kind == Found::Kind::document) return true;
+  const bool is_opaque = found.kind == Found::Kind::opaque;
+  if (!is_in_repository) return is_opaque || has_lesson;
+  // A repository has its builds, and many other files that are named after lessons.
+  return is_opaque && has_lesson && !found.own_path.empty();
+}
+
+/// In a repository, what lies outside lessons/ matters only if the work is not found there.
+bool sort_refusal(const Found& found, const std::string& inner, Handin& handin) {
+  const bool matters = inner.empty() || inner.starts_with("lessons/");
+  if (matters) {
+    handin.refusals.push_back(found.file.path + " " + found.refusal);
+  } else {
+    handin.unusable[""].push_back(found.file.path);
+  }
+  return matters;
+}
+
 /// For "02" and "Lesson 2". Other words, as in "hw2", number something else.
 std::optional<int> lesson_number_in(const std::string& name) {
   std::vector<std::string> runs = runs_in(name);
@@ -137,6 +157,11 @@ const Lesson* Matcher::lesson_suggested_by(const std::string& own_path) const {
   return nullptr;
 }
 
+/// For a path in a repository such as lessons/ID/FILE, in parts.
+const Lesson* Matcher::lesson_of_folder(const std::vector<std::string>& parts) const {
+  return parts.size() > 2 && by_id_.contains(parts[1]) ? by_id_.at(parts[1]) : nullptr;
+}
+
 /// What comes before `lessons/<a lesson>/`, if the path has that.
 std::optional<std::string> Matcher::repository_of(const std::string& path) const {
   const std::vector<std::string> parts = split(path, '/');
@@ -152,17 +177,17 @@ std::optional<std::string> Matcher::repository_of(const std::string& path) const
 bool Matcher::sort_among_solutions(const Found& found, const std::string& inner,
                                    Handin& handin) const {
   const std::vector<std::string> parts = split(inner, '/');
-  const bool is_in_a_lessons = parts.size() == 3 && by_id_.contains(parts[1]);
-  // The course has other kernels only further down, and in examples/ and private/.
-  const bool may_be_theirs =
-      parts[0] == "solutions"
-          ? parts.size() <= 3 || !by_id_.contains(parts[1])
-          : parts[0] == "docs" || (parts[0] == "results" && parts.size() == 2) ||
-                (parts[0] == "lessons" && lesson_named_in(parts.back()) != nullptr);
-  if (!may_be_theirs || found.kind == Found::Kind::document || !found.file.has_solve ||
-      found.file.hash.empty() || reference_hashes_.contains(found.file.hash))
+  const Lesson* lesson = lesson_of_folder(parts);
+  const std::string& top = parts.front();
+  // The course's own are its variants and wrong kernels, further down, and its experiments.
+  const bool may_be_theirs = (top == "solutions" && (parts.size() <= 3 || lesson == nullptr)) ||
+                             (top == "lessons" && lesson_named_in(parts.back()) != nullptr) ||
+                             (top == "results" && parts.size() == 2) || top == "docs";
+  const bool is_kernel = found.kind == Found::Kind::kernel || found.kind == Found::Kind::source;
+  if (!may_be_theirs || !is_kernel || !found.file.has_solve ||
+      reference_hashes_.contains(found.file.hash))
     return false;
-  const Lesson* lesson = is_in_a_lessons ? by_id_.at(parts[1]) : lesson_suggested_by(inner);
+  if (lesson == nullptr) lesson = lesson_suggested_by(inner);
   handin.outranked.emplace_back(found.file).lesson = lesson != nullptr ? lesson->id : "";
   return true;
 }
@@ -173,46 +198,35 @@ bool Matcher::sort_one(const Found& found, const std::optional<std::string>& rep
   const std::string inner =
       repository ? lower_case(found.file.path).substr(repository->size()) : "";
   if (comes_with_the_course(inner)) return sort_among_solutions(found, inner, handin);
-  if (found.kind == refused) {
-    if (!inner.empty() && !inner.starts_with("lessons/")) {
-      handin.unusable[""].push_back(found.file.path);
-      return false;
-    }
-    handin.refusals.push_back(found.file.path + " " + found.refusal);
-    return true;
-  }
+  if (found.kind == refused) return sort_refusal(found, inner, handin);
 
   const std::string name = lower_case(fs::path(found.own_path).filename());
   const Lesson* named = lesson_named_in(name);
-  const std::vector<std::string> parts = split(inner, '/');
-  const bool is_in_a_lesson =
-      parts.size() > 2 && parts[0] == "lessons" && by_id_.contains(parts[1]);
-  const Lesson* lesson = is_in_a_lesson ? by_id_.at(parts[1]) : lesson_suggested_by(found.own_path);
-  if (named != nullptr) lesson = named;
-  HandedFile file = found.file;
-  file.lesson = lesson != nullptr ? lesson->id : "";
+  const Lesson* of_folder =
+      inner.starts_with("lessons/") ? lesson_of_folder(split(inner, '/')) : nullptr;
+  const Lesson* lesson = named != nullptr ? named : of_folder;
   const bool is_named_kernel = found.kind == kernel && named != nullptr;
-  if (!is_named_kernel && starters_.contains(file.hash)) return false;
-  if (name == "baseline.cu" && !file.has_solve) return false;
+  HandedFile file = found.file;
+  if ((!is_named_kernel && starters_.contains(file.hash)) ||
+      (name == "baseline.cu" && !file.has_solve))
+    return false;
+  if (lesson != nullptr) file.lesson = lesson->id;
 
   if (found.kind != kernel && found.kind != source) {
-    // A repository has its starters, and many other files that are named after lessons.
-    const bool is_for_a_lesson = named != nullptr || is_in_a_lesson;
-    if (found.kind == document ||
-        (found.kind == opaque && (!repository || (is_for_a_lesson && !name.empty()))) ||
-        (!repository && named != nullptr))
-      handin.unusable[is_for_a_lesson ? file.lesson : ""].push_back(file.path);
+    if (may_hold_the_work(found, repository.has_value(), lesson != nullptr))
+      handin.unusable[file.lesson].push_back(file.path);
     return false;
   }
-  if (is_named_kernel || (is_in_a_lesson && file.has_solve)) {
-    contenders.push_back(
-        {std::move(file), repository,
-         is_named_kernel ? Contender::fit_of(inner, *lesson) : Contender::Fit::suggested});
-    return true;
+  if (is_named_kernel) {
+    contenders.push_back({std::move(file), repository, Contender::fit_of(inner, *named)});
+  } else if (of_folder != nullptr && file.has_solve) {
+    contenders.push_back({std::move(file), repository, Contender::Fit::suggested});
+  } else {
+    // A folder does not make a kernel of a program that only tests one.
+    const Lesson* suggested = lesson_suggested_by(file.has_solve ? found.own_path : name);
+    file.lesson = suggested != nullptr ? suggested->id : "";
+    handin.strays.push_back(std::move(file));
   }
-  // A folder does not make a kernel of a program that only tests one.
-  if (!file.has_solve && found.own_path.find('/') != std::string::npos) file.lesson.clear();
-  handin.strays.push_back(std::move(file));
   return true;
 }
 

@@ -55,6 +55,7 @@ class Matcher {
 
   [[nodiscard]] const Lesson* lesson_named_in(const std::string& file_name) const;
   [[nodiscard]] const Lesson* lesson_suggested_by(const std::string& own_path) const;
+  [[nodiscard]] const Lesson* lesson_of_folder(const std::vector<std::string>& parts) const;
   [[nodiscard]] std::optional<std::string> repository_of(const std::string& path) const;
   /// False if it has no place in the hand-in.
   bool sort_one(const Found& found, const std::optional<std::string>& repository, Handin& handin,

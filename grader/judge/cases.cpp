@@ -77,8 +77,11 @@ class CaseListener final : public testing::EmptyTestEventListener {
   void OnTestStart(const testing::TestInfo& test) override {
     if (stopped_) return;
     const CasesJob& job = subject_->job();
-    if (!is_private(test, job)) forget_private_cases();
-    has_seen_private_case_ = is_private(test, job);
+    if (is_private(test, job)) {
+      has_seen_private_case_ = true;
+    } else {
+      forget_private_cases();
+    }
     // Seeded by name, so that a case has the same data whichever others run.
     const std::string name = fmt::format("{}.{}", test.test_suite_name(), test.name());
     const std::uint64_t salt = std::stoull(sha256(name).substr(0, 15), nullptr, 16);
@@ -93,7 +96,9 @@ class CaseListener final : public testing::EmptyTestEventListener {
     since_start_ = {};
   }
 
-  void OnTestProgramEnd(const testing::UnitTest&) override { forget_private_cases(); }
+  void OnTestProgramEnd(const testing::UnitTest&) override {
+    if (subject_->job().mode == CasesMode::full) forget_private_cases();  // The timing follows.
+  }
 
   void OnTestEnd(const testing::TestInfo& test) override {
     running_trial = nullptr;
@@ -109,7 +114,7 @@ class CaseListener final : public testing::EmptyTestEventListener {
     if (!failure && !skipped) ++report_->cases.passed;
     if (failure && failure->status != Status::not_timed)
       failure->message = label_of(test) + ": " + failure->message;
-    if (failure && is_private(test, subject_->job())) mark_private(test, *failure);
+    if (failure && has_seen_private_case_) hide_private_data(test, *failure);
 
     if (subject_->job().mode == CasesMode::hazards) {
       if (failure) take_in_second_opinion(*failure, bytes);
@@ -125,20 +130,20 @@ class CaseListener final : public testing::EmptyTestEventListener {
   }
 
   /// A new worker, so that a kernel cannot keep a private case's data and show it in a later
-  /// failure.
+  /// failure. Under a sanitizer the worker stays, since a new one would start its log afresh.
   void forget_private_cases() {
-    if (has_seen_private_case_ && !stopped_ && subject_->job().mode == CasesMode::full)
-      subject_->discard();
+    if (!has_seen_private_case_ || stopped_ || subject_->job().mode == CasesMode::sanitized) return;
+    subject_->discard();
     has_seen_private_case_ = false;
   }
 
-  void mark_private(const testing::TestInfo& test, Failure& failure) const {
-    failure.private_case = test.name();
+  void hide_private_data(const testing::TestInfo& test, Failure& failure) const {
+    const CasesJob& job = subject_->job();
+    if (is_private(test, job)) failure.private_case = test.name();
     // What a second look finds is quoted in other messages, where it could not be taken out again.
-    const CasesMode mode = subject_->job().mode;
-    if (mode == CasesMode::hazards ||
-        (mode == CasesMode::sanitized && !subject_->job().worker.attached))
-      failure.message = fmt::format("It shows in the private case {}.", test.name());
+    if (job.mode == CasesMode::hazards ||
+        (job.mode == CasesMode::sanitized && !job.worker.attached))
+      failure.message = fmt::format("It fails in the case {}.", test.name());
   }
 
   void take(const Failure& failure, std::size_t bytes) {
