@@ -174,8 +174,7 @@ class Enrolment {
       member->group.clear();
       member->absence_doubt = fmt::format(
           "Moodle keeps one submission, \"{}\", for all who are in no team. Find out whose it is, "
-          "and "
-          "choose its file for them in overrides.yaml.",
+          "and choose its file for them in overrides.yaml.",
           handin.name);
       for_each_file(handin, [&](const HandedFile& file) { member->choosable.push_back(file); });
     }
@@ -207,15 +206,15 @@ class Enrolment {
     if (canvas_group_.empty() || roster_->has_named_groups || has_mates) return {};
     return fmt::format(
         "\"{}\" may be a group's name, and Canvas gives a group's files to one member. Give them "
-        "their group in a "
-        "column `group` of {}. If that is complete, say --group-column group, or none.",
+        "their group in a column `group` of {}. If that is complete, say --group-column group, or "
+        "none.",
         canvas_group_, roster_name());
   }
 
   [[nodiscard]] std::string doubt_about_the_absent(const std::vector<Student>& strangers) const {
     if (!roster_->unread_group_heading.empty()) {
       return fmt::format(
-          "If \"{0}\" in {1} holds teams, say --group-column \"{0}\"; if not, --group-column none.",
+          R"(If "{0}" in {1} holds teams, say --group-column "{0}"; if not, --group-column none.)",
           roster_->unread_group_heading, roster_name());
     }
     // These ids are the LMS's own, so nobody can have mistyped theirs.

@@ -82,11 +82,10 @@ bool take_times_from_worksheet(const fs::path& file, bool needs_dates,
     const std::string modified = times ? (*row->second)[*times] : "";
     const std::optional<Moment> time = Moment::parse_moodles(modified);
     if (needs_dates && !time) {
-      throw InputError(
-          fmt::format("{}: the time \"{}\" of {} cannot be read, and the late policy needs it. Use "
-                      "the worksheet as Moodle wrote "
-                      "it, or leave out `due` to go by what Moodle marks as late.",
-                      file.string(), modified, label_of(student)));
+      throw InputError(fmt::format(
+          "{}: the time \"{}\" of {} cannot be read, and the late policy needs it. Use the "
+          "worksheet as Moodle wrote it, or leave out `due` to go by what Moodle marks as late.",
+          file.string(), modified, label_of(student)));
     }
     take_time(student, status, time);
   }

@@ -35,4 +35,8 @@ Exit run_grader(int argc, char** argv) {
 }  // namespace
 }  // namespace clinic
 
-int main(int argc, char** argv) { return static_cast<int>(clinic::run_grader(argc, argv)); }
+int main(int argc, char** argv) try {
+  return static_cast<int>(clinic::run_grader(argc, argv));
+} catch (const std::exception&) {
+  return static_cast<int>(clinic::Exit::ungraded);  // Even the error could not be put into words.
+}

@@ -33,7 +33,7 @@ std::optional<std::string> unreadable_because(const Source& source) {
 std::string with_lesson_header_at(const std::string& path, std::string text) {
   for (const std::string& name : quoted_includes(text)) {
     if (name != path && fs::path(name).filename() == "lesson.h")
-      text = replace_all(text, '"' + name + '"', '"' + path + '"');
+      text = replace_all(text, fmt::format(R"("{}")", name), fmt::format(R"("{}")", path));
   }
   return text;
 }

@@ -165,12 +165,11 @@ void require_same_homework(const Course& course, const Records& records, const D
            2 * each.second > earlier.handins.size();
   });
   if (!has_new_files || !(shares_no_work || shares_no_lesson || most_did_a_new_lesson)) return;
-  throw InputError(fmt::format(
-      "{} holds the grades and overrides for {}, and this download, with work on {}, seems to be "
-      "of "
-      "another homework. Give it a new folder as --out. If it is the same homework, first run "
-      "`class export` with --lessons for all its lessons.",
-      records.out().string(), fmt::join(graded, ", "), fmt::join(worked_on, ", ")));
+  throw InputError(
+      fmt::format("{} holds the grades and overrides for {}, and this download, with work on {}, "
+                  "seems to be of another homework. Give it a new folder as --out. If it is the "
+                  "same homework, first run `class export` with --lessons for all its lessons.",
+                  records.out().string(), fmt::join(graded, ", "), fmt::join(worked_on, ", ")));
 }
 
 }  // namespace clinic

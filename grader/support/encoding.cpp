@@ -86,7 +86,6 @@ Match convert(std::string_view bytes, const Encoding& encoding, bool is_known, i
   return match;
 }
 
-/// Most confident first.
 std::vector<Match> detect(std::string_view bytes) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
@@ -125,8 +124,9 @@ Decoded decode(std::string_view bytes) {
     return {{{"UTF-8", std::string(bytes)}}, {}, true};
   }
   std::vector<Match> matches = detect(bytes);
-  std::ranges::stable_sort(matches, {}, [](const Match& each) {
-    return std::tuple(!each.is_believable, !each.is_known, each.strange_share);
+  std::ranges::sort(matches, {}, [](const Match& each) {
+    return std::tuple(!each.is_believable, !each.is_known, each.strange_share, -each.confidence,
+                      each.reading.encoding);
   });
   const Match& best = matches.front();
   Decoded decoded{{best.reading}, {}};
