@@ -46,9 +46,9 @@ void Checkpoint::restore() const {
   }
   if (!paths_.empty()) return;
   // No class was here before.
-  fs::remove_all(folder_);
   std::error_code holds_other_files;
-  fs::remove(folder_.parent_path(), holds_other_files);
+  for (const fs::path& path : {folder_ / "lock", folder_, folder_.parent_path()})
+    fs::remove(path, holds_other_files);
 }
 
 }  // namespace clinic

@@ -27,16 +27,12 @@ std::set<std::string> hashes_in(const Handin& handin, std::size_t download) {
 }
 
 /// An LMS shows only a student's last submission, which may hold just the file that they changed.
-void keep_from_earlier(Handin& latest, Handin earlier, std::vector<std::string>& problems) {
+void keep_from_earlier(Handin& latest, Handin earlier) {
   if (hashes_in(latest, latest.download) != hashes_in(earlier, earlier.download))
     latest.has_resubmitted = true;
   for (auto& [lesson, files] : earlier.candidates) {
     for (HandedFile& file : files) file.lesson = lesson;
-    if (latest.candidates.try_emplace(lesson, files).second) {
-      problems.push_back(fmt::format("{} has no {} in their latest submission, and keeps {}.",
-                                     label_of(latest), lesson, files.front().path));
-      continue;
-    }
+    if (latest.candidates.try_emplace(lesson, files).second) continue;
     std::vector<HandedFile>& current = latest.candidates[lesson];
     if (is_known_to_be_later(files.front(), current.front())) {
       std::swap(files, current);
@@ -84,7 +80,7 @@ Download combined(std::vector<Download> downloads) {
     for (Handin& handin : downloads.back().handins) {
       const auto [place, is_new] = places.try_emplace(composed(handin.id), latest.handins.size());
       if (!is_new) {
-        keep_from_earlier(latest.handins[place->second], std::move(handin), latest.problems);
+        keep_from_earlier(latest.handins[place->second], std::move(handin));
         continue;
       }
       latest.problems.push_back(

@@ -30,6 +30,13 @@ std::vector<HandedFile> versions_of(const Records& records, const Grade& grade, 
   return versions;
 }
 
+/// An appeal may come long after the Canvas export has been deleted.
+ClassOptions options_for_appeal(const Records& records) {
+  ClassOptions options = records.options();
+  if (!fs::exists(options.canvas)) options.canvas.clear();
+  return options;
+}
+
 std::string sitting_line(const Sitting& sitting, const Lesson& lesson) {
   const Result& result = sitting.result;
   return fmt::format(
@@ -45,9 +52,9 @@ std::string sitting_line(const Sitting& sitting, const Lesson& lesson) {
 
 Exit class_show_command(const Context& context, const ClassRequest& request) {
   const Records records(request.out);
-  Gradebook book = gradebook_of(context, records, records.options());
+  Gradebook book = gradebook_of(context, records, options_for_appeal(records));
   book.fill_in(records);
-  respect_lms_marks(book, records.options(), records);
+  respect_lms_marks(book, options_for_appeal(records), records);
   const Grade& grade = *grades_called(book, request.student).front();
 
   std::string text = feedback_text(book, grade, "") + "\n" +
@@ -83,7 +90,7 @@ Exit class_show_command(const Context& context, const ClassRequest& request) {
 
 Exit class_replay_command(const Context& context, const ClassRequest& request) {
   const Records records(request.out);
-  const Gradebook book = gradebook_of(context, records, records.options());
+  const Gradebook book = gradebook_of(context, records, options_for_appeal(records));
   const Grade& grade = *grades_called(book, request.student).front();
   const Lesson& lesson = context.course.find(request.lesson);
   const auto mark = std::ranges::find(grade.marks, &lesson, &Mark::lesson);

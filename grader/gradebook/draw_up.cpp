@@ -110,6 +110,9 @@ class Drawing {
   void settle(Grade& grade, Mark& mark) {
     const LessonOverride& own = grade.decided.lessons[mark.lesson->id];
     mark.note = own.note;
+    if (mark.file && own.file.empty() && mark.file->download < grade.student.download)
+      list(grade, fmt::format("has no {} in their latest submission, and keeps {}.",
+                              mark.lesson->id, mark.file->path));
     if (mark.file && !mark.file->newer_header.empty() && !own.percent && !grade.decided.confirmed) {
       grade.is_withheld = true;
       list(grade,
@@ -176,7 +179,7 @@ Gradebook Gradebook::draw_up(const Course& course, Download download, const Clas
       options.course_file.empty() ? CourseFile{} : CourseFile::read(options.course_file, course);
   Gradebook book;
   book.title = settings.title;
-  book.lessons = lessons_set(course, options, settings, download);
+  set_lessons(course, options, settings, download, book);
   if (book.lessons.empty())
     download.problems.emplace_back(
         "No file is named after a lesson. Say which were set with --lessons.");

@@ -65,6 +65,7 @@ struct Gradebook {
   std::vector<WeightedLesson> lessons;
   std::vector<Grade> grades;
   std::vector<std::string> problems;
+  std::string wrong_lessons;  ///< Why the lessons seem to be another homework's, if they do.
   std::vector<std::string> unclaimed;  ///< As in the download.
   std::set<Job> pending;               ///< Never graded, or waiting for a retry.
   /// Kernels that overrides take from outside the download, by the name to keep each under.

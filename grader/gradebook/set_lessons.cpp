@@ -79,8 +79,9 @@ std::vector<WeightedLesson> lessons_named(const Course& course, const ClassOptio
 }
 
 /// Last week's course file would give everyone 0 in last week's column.
-void check_against_the_work(const std::vector<WeightedLesson>& lessons, const ClassOptions& options,
-                            const WorkCount& count, Download& download) {
+void check_against_the_work(const ClassOptions& options, const WorkCount& count, Download& download,
+                            Gradebook& book) {
+  std::vector<WeightedLesson>& lessons = book.lessons;
   Ids undone;
   Ids not_counted = count.worked_on();
   int highest = 0;
@@ -94,11 +95,12 @@ void check_against_the_work(const std::vector<WeightedLesson>& lessons, const Cl
   const bool is_another_homework =
       is_all_undone ? !not_counted.empty() : is_from_file && !count.has_strays;
   if (!undone.empty() && is_another_homework) {
-    throw InputError(
+    for (WeightedLesson& each : lessons) each.may_be_unset = undone.contains(each.lesson->id);
+    book.wrong_lessons =
         fmt::format("Nobody handed in {}, which {} sets. The download has work on {}. {}",
                     fmt::join(undone, ", "), source, fmt::join(count.worked_on(), ", "),
                     is_all_undone ? "Is it of another homework?"
-                                  : "If that is right, name the lessons with --lessons."));
+                                  : "If that is right, name the lessons with --lessons.");
   }
   if (!undone.empty() && !count.has_strays)
     download.problems.push_back(
@@ -124,17 +126,20 @@ Ids earlier_lessons(const Records& records, const WorkCount& before) {
 
 }  // namespace
 
-std::vector<WeightedLesson> lessons_set(const Course& course, const ClassOptions& options,
-                                        const CourseFile& settings, Download& download) {
+void set_lessons(const Course& course, const ClassOptions& options, const CourseFile& settings,
+                 Download& download, Gradebook& book) {
   const WorkCount count(download, Starters(course));
-  std::vector<WeightedLesson> lessons = lessons_named(course, options, settings);
-  if (lessons.empty()) return lessons_handed_in(course, count, download.handins.size());
-  check_against_the_work(lessons, options, count, download);
-  return lessons;
+  book.lessons = lessons_named(course, options, settings);
+  if (book.lessons.empty()) {
+    book.lessons = lessons_handed_in(course, count, download.handins.size());
+  } else {
+    check_against_the_work(options, count, download, book);
+  }
 }
 
 void require_same_homework(const Course& course, const Records& records, const Download& download,
                            const Gradebook& book) {
+  if (!book.wrong_lessons.empty()) throw InputError(book.wrong_lessons);
   if (!records.has_class()) return;
   const Starters starters(course);
   const Download earlier = combined(records.downloads());

@@ -7,13 +7,13 @@
 
 namespace clinic {
 
-/// Those that the options or the course file name, or else those that anyone worked on. Throws
-/// InputError if the names seem to be of another homework.
-std::vector<WeightedLesson> lessons_set(const Course& course, const ClassOptions& options,
-                                        const CourseFile& settings, Download& download);
+/// Gives the book those that the options or the course file name, or else those that anyone worked
+/// on.
+void set_lessons(const Course& course, const ClassOptions& options, const CourseFile& settings,
+                 Download& download, Gradebook& book);
 
-/// Throws InputError if a new download seems to be of another homework than the class in `records`,
-/// whose overrides and earlier files it would inherit.
+/// Throws InputError if a download seems to be of another homework than the lessons that are named,
+/// or than the class in `records`, whose overrides and earlier files it would inherit.
 /// @param book the class as it would be with that download
 void require_same_homework(const Course& course, const Records& records, const Download& download,
                            const Gradebook& book);

@@ -85,6 +85,7 @@ TEST_F(OverATerm, LastWeeksCourseFileIsRefused) {
   }
   EXPECT_EQ(grade({"--lessons", "1", "2"}), (Totals{{"ada", 10}}));
   EXPECT_THAT(problems(), HasSubstr("Nobody worked on 01-fill-the-gpu"));
+  EXPECT_EQ(room.run("export", {"--lessons", "none"}).exit, 3) << "A stored class still opens.";
 }
 
 TEST_F(OverATerm, TheNextHomeworkNeedsAFolderOfItsOwn) {
@@ -117,6 +118,7 @@ TEST_F(OverATerm, ResubmittingOneLessonKeepsTheOtherAndItsTime) {
        {"cy_3_20_submission.zip", zip_of({{"lessons/01-fill-the-gpu/fill_the_gpu.cu", one},
                                           {"lessons/02-coalescing/coalescing.cu", starter(2)}})}});
   EXPECT_EQ(grade(), (Totals{{"1", 15}, {"2", 10}, {"3", kNoTotal}}));
+  EXPECT_THAT(problems(), HasSubstr("keeps ada_1_11_fill_the_gpu.cu"));
   EXPECT_THAT(problems(), HasSubstr("ben_2_14_coalescing.cu earned more before"));
   replace_download({{"ada_1_12_coalescing.cu", kernel(2, 0)}});
   EXPECT_EQ(grade()["1"], 15) << "By its number, that attachment is the older one.";

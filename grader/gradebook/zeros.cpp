@@ -96,9 +96,8 @@ std::optional<Doubt> doubt_about_no_work(const Gradebook& book, const Student& s
             book.unclaimed.front())};
   }
   if (set.may_be_unset) {
-    return Doubt{
-        "unconfirmed", "did no work on a lesson that may not have been set",
-        "Fewer than half of the class did. Name the lessons with --lessons, or in a course file."};
+    return Doubt{"unconfirmed", "did no work on a lesson that may not have been set",
+                 "Fewer than half of the class did. Name the lessons with --lessons."};
   }
   return std::nullopt;
 }

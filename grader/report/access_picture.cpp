@@ -52,7 +52,8 @@ Picture picture_of(const WarpAccess& access, const char* whose) {
   picture.is_shared = access.is_shared;
   const std::size_t count = strips.size();
   picture.caption =
-      fmt::format("{}, line {}: a {} of {} a lane takes {}, and needs {}.", whose, access.line,
+      fmt::format("{}{}: a {} of {} a lane takes {}, and needs {}.", whose,
+                  access.line > 0 ? fmt::format(", line {}", access.line) : "",
                   access.is_store ? "store" : "load", counted(access.bytes, "byte"),
                   access.is_shared ? fmt::format("{} pass{}", count, count == 1 ? "" : "es")
                                    : counted(count, "sector"),

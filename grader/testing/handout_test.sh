@@ -8,6 +8,7 @@ expect 0 "the target is 8.00x" "$host/bin/grader" calibrate
 expect 0 "1 lesson" "$host/bin/grader" handout "$scratch/hand out"
 cd "$scratch/hand out"
 expect 0 "01-scale" ./grade list
+cp build/libexec/kernel-clinic/worker "$scratch/real-worker"
 cp "$host/libexec/kernel-clinic/worker" build/libexec/kernel-clinic/worker
 expect 1 "of the 8.00x needed   " build/bin/grader check 1
 
@@ -32,6 +33,8 @@ END
 cp -r lessons/01-scale "lessons/01-scale (1)"
 expect 3 "was not built from" build/bin/grader check 1
 expect 0 "02-secret" ./grade list
+cp "$scratch/real-worker" build/libexec/kernel-clinic/worker
+cmake --install build --prefix "$scratch/installed" >/dev/null
 cp "$host/libexec/kernel-clinic/worker" build/libexec/kernel-clinic/worker
 expect 1 "282033" build/bin/grader check 1
 expect 0 "Passed" build/bin/grader check 2 --solution
@@ -52,7 +55,6 @@ expect 0 "the private case MatchesReference" cat results/feedback/sized.txt
 expect 1 "" grep -rE '\b(31337|282033|77777)\b' results/feedback results/gradescope
 
 echo "Nor does an installed copy or init hold any of private/, unless asked"
-cmake --install build --prefix "$scratch/installed" >/dev/null
 build/bin/grader init "$scratch/copy"
 expect 1 "" grep -rlE 'GainOfNine|02-secret' "$scratch/copy" "$scratch/installed"/{libexec,share}
 expect 1 "" test -e "$scratch/installed/libexec/kernel-clinic/02-secret"
