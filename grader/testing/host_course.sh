@@ -1,12 +1,13 @@
 # shellcheck shell=bash
 # What the test scripts share: a scratch copy of the host worker's course, as the working folder.
+# Their first argument is that worker's installation.
 set -euo pipefail
 testing=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cp -r "$testing/course" "$scratch/my course"
 install -D "$testing/mock-sanitizer" "$scratch/tools/bin/working"
-export XDG_CACHE_HOME=$scratch/cache KERNEL_CLINIC_SANITIZER=$scratch/tools/bin/working
+export XDG_CACHE_HOME=$1/../test-cache KERNEL_CLINIC_SANITIZER=$scratch/tools/bin/working
 unset CUDA_VISIBLE_DEVICES KERNEL_CLINIC_COURSE KERNEL_CLINIC_PRESET
 cd "$scratch/my course" || exit
 
