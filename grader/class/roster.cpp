@@ -117,6 +117,18 @@ class RowReader {
     return student;
   }
 
+  /// A spreadsheet saves merged cells as one value and then blanks.
+  [[nodiscard]] bool has_merged_groups() const {
+    std::set<std::string> groups;
+    bool has_blank_below_a_group = false;
+    for (const Row& row : table_->rows) {
+      const std::string group = cell(row, group_);
+      has_blank_below_a_group = has_blank_below_a_group || (group.empty() && !groups.empty());
+      if (!is_placeholder(group) && !groups.insert(group_key(group)).second) return false;
+    }
+    return has_blank_below_a_group;
+  }
+
   /// Such as "Project team". Canvas's assignments and totals may have these words too.
   [[nodiscard]] std::string heading_like_a_group() const {
     if (group_) return {};
@@ -206,9 +218,18 @@ Roster Roster::read(const fs::path& file, const RosterColumns& columns, const Do
       .file = file, .is_githubs = reader.is_githubs(), .has_named_groups = !columns.group.empty()};
   if (columns.group.empty()) roster.unread_group_heading = reader.heading_like_a_group();
 
+  const bool may_be_merged = columns.group.empty() && reader.has_merged_groups();
+
   std::map<std::string, std::size_t> places;
   for (const Row& row : table.rows) {
     Student student = reader.student_in(row);
+    if (may_be_merged && student.group.empty()) {
+      student.absence_doubt = fmt::format(
+          "No group in {} has two members, as if its cells were merged. Write the group in every "
+          "row, or if it "
+          "is right, name the column with --group-column.",
+          file.filename().string());
+    }
     const bool is_footer = student.name.empty() && letters_of(student.id) == "total";
     if (student.id.empty() || is_footer) {
       if (student.name.empty() || letters_of(student.name) == "pointspossible") continue;

@@ -152,6 +152,20 @@ TEST_F(WithAnLms, AColumnOfTeamsUnderAnotherHeadingIsAskedAbout) {
   EXPECT_THAT(refusal({"--id-column", "Nummer"}), HasSubstr("Kennung"));
 }
 
+TEST_F(WithAnLms, MergedCellsAreNotTakenForStudentsInNoGroup) {
+  save("roster.csv", "group,id\nBlue,ada\n,ben\n");
+  room.hand_in({{"ada/coalescing.cu", kernel(2, 10)}});
+  EXPECT_EQ(grade({"--roster", "roster.csv"}), (Totals{{"ada", 10}, {"ben", kNoTotal}}));
+  EXPECT_EQ(grade({"--group-column", "group"})["ben"], 0);
+}
+
+TEST_F(WithAnLms, ArchivesThatOnlyLookLikeCanvassAreNamed) {
+  const std::string zip = zip_of({{"coalescing.cu", kernel(2, 10)}});
+  room.hand_in({{"hw_1_1001_ada.zip", zip}, {"hw_1_1002_ben.zip", zip}});
+  grade();
+  EXPECT_THAT(problems(), HasSubstr("all as one student's"));
+}
+
 TEST_F(WithAnLms, NamesMatchInEitherUnicodeForm) {
   room.hand_in({{"jose\u0301/coalescing.cu", kernel(2, 10)},
                 {"E\u0301quipe 1/coalescing.cu", kernel(2, 5)}});

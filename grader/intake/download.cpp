@@ -51,7 +51,7 @@ class Outline {
           "This looks like one student's work. Name the folder or archive that holds a folder for "
           "each student.");
     }
-    const auto students = std::ssize(folders_) + std::ranges::count_if(entries_, is_archive_name);
+    const auto students = std::ssize(folders_) + archives();
     if (chain_.empty() || (students > 1 && !is_one_repository))
       return {Layout::plain(), chain_.size()};
     return {Layout::plain(), is_archive ? depth_of_lessons - 1 : 0};
@@ -64,6 +64,10 @@ class Outline {
     const std::string name = fs::is_directory(whole) ? whole.filename() : whole.stem();
     return Layout::github(depth == 0 ? name : chain_[depth - 1],
                           depth < chain_.size() ? std::set{chain_[depth]} : entries_);
+  }
+
+  [[nodiscard]] std::ptrdiff_t archives() const {
+    return std::ranges::count_if(entries_, is_archive_name);
   }
 
   [[nodiscard]] bool is_below_the_top(const Parts& folder) const {
@@ -102,6 +106,12 @@ class DownloadReader {
     }
     walk(path_, [this](const Member& member) { return deliver(member); });
 
+    // hw_1_1001_ada.zip and hw_1_1002_ben.zip are valid names of one student's attachments.
+    if (layout_->name() == "canvas" && deliveries_.size() == 1 && outline.archives() > 1) {
+      problems_.insert(
+          "The names are read as Canvas's, and all as one student's. If the archives are several "
+          "students', name each after its student's id alone.");
+    }
     std::map<std::string, Handin> handins;
     for (auto& [key, delivery] : deliveries_) credit(delivery, matcher, handins);
     Download download{fs::absolute(path_),
