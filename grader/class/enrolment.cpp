@@ -89,6 +89,10 @@ class Enrolment {
         std::ranges::max_element(matches, {}, [](const auto& each) { return each.second; })->first;
   }
 
+  [[nodiscard]] std::string id_without_prefix(const Handin& handin) const {
+    return handin.id.substr(handin.id.starts_with(prefix_) ? prefix_.size() : 0);
+  }
+
   /// An LMS drops some punctuation from a folder's name.
   [[nodiscard]] Members group_named(const std::string& name) const {
     if (const auto found = groups_.find(group_key(name)); found != groups_.end())
@@ -111,7 +115,7 @@ class Enrolment {
 
   /// Gives it to its owners, and says whether there are any.
   bool credit(const Handin& handin) {
-    const std::string id = handin.id.substr(handin.id.starts_with(prefix_) ? prefix_.size() : 0);
+    const std::string id = id_without_prefix(handin);
     Student* owner = owner_of(handin, id);
     const Members team = group_named(roster_->is_githubs ? id : handin.name);
     if (is("moodle")) {
@@ -191,8 +195,7 @@ class Enrolment {
 
   /// GitHub Classroom makes `user-1` when a student accepts an assignment again.
   void doubt_the_namesake(const Student& stranger) {
-    const std::string id =
-        stranger.id.substr(stranger.id.starts_with(prefix_) ? prefix_.size() : 0);
+    const std::string id = id_without_prefix(stranger);
     Student* namesake = owner_of({}, id.substr(0, id.find_last_of("-_ (")));
     if (namesake != nullptr && namesake->absence_doubt.empty())
       namesake->absence_doubt =

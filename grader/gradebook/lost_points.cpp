@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "gradebook/zeros.h"
+
 namespace clinic {
 namespace {
 
@@ -24,11 +26,8 @@ std::optional<std::string> better_file(const Gradebook& book, const Student& stu
   if (mark.result->score == 0.0) return std::nullopt;  // The rule for a 0 has seen the rest.
   if (!mark.others.empty()) return mark.others.front().path + " may be the one meant";
   if (mark.file->download == student.download && book.layout != "blackboard") return std::nullopt;
-  for (const std::string& lesson : {mark.lesson->id, std::string()}) {
-    const auto found = student.unusable.find(lesson);
-    if (found != student.unusable.end() && !found->second.empty())
-      return found->second.front() + ", which cannot be graded, may be newer";
-  }
+  if (const auto thing = first_unusable(student, mark.lesson->id))
+    return *thing + ", which cannot be graded, may be newer";
   return std::nullopt;
 }
 

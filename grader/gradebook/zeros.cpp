@@ -69,15 +69,10 @@ std::optional<Doubt> doubt_about_the_file(const Student& student, const Mark& ma
 
 /// The work may be in something that we cannot grade.
 std::optional<Doubt> doubt_about_other_things(const Student& student, const Mark& mark) {
-  for (const std::string& lesson : {mark.lesson->id, std::string()}) {
-    const auto found = student.unusable.find(lesson);
-    if (found == student.unusable.end() || found->second.empty()) continue;
-    return Doubt{"ambiguous",
-                 "handed in something that may hold a kernel, and cannot be graded: " +
-                     found->second.front(),
-                 kAsk};
-  }
-  return std::nullopt;
+  const auto thing = first_unusable(student, mark.lesson->id);
+  if (!thing) return std::nullopt;
+  return Doubt{"ambiguous",
+               "handed in something that may hold a kernel, and cannot be graded: " + *thing, kAsk};
 }
 
 /// For one who seems to have done no work on this lesson.
@@ -152,6 +147,14 @@ class DoubtList {
 };
 
 }  // namespace
+
+std::optional<std::string> first_unusable(const Student& student, const std::string& lesson_id) {
+  for (const std::string& key : {lesson_id, std::string()}) {
+    const auto found = student.unusable.find(key);
+    if (found != student.unusable.end() && !found->second.empty()) return found->second.front();
+  }
+  return std::nullopt;
+}
 
 void withhold_doubtful_zeros(Gradebook& book) {
   DoubtList list;
