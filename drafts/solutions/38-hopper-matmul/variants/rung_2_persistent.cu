@@ -41,15 +41,25 @@ __device__ void initialise(Barrier& barrier, int arrivals) {
                : "memory");
 }
 
-// Returns once the barrier's phase of this parity is over. For a new barrier, parity 1 is over.
+// Whether the barrier's phase of this parity is over. For a new barrier, parity 1 is over.
+__device__ bool is_over(Barrier& barrier, unsigned parity) {
+  unsigned over;
+  asm volatile(
+      "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; "
+      "selp.u32 %0, 1, 0, p; }"
+      : "=r"(over)
+      : "r"(address_of(&barrier)), "r"(parity)
+      : "memory");
+  return over;
+}
+
+// After a wrong count or parity, the phase may never end. The kernel then fails in a few seconds.
 __device__ void wait(Barrier& barrier, unsigned parity) {
-  for (unsigned over = 0; !over;) {
-    asm volatile(
-        "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; "
-        "selp.u32 %0, 1, 0, p; }"
-        : "=r"(over)
-        : "r"(address_of(&barrier)), "r"(parity)
-        : "memory");
+  constexpr long long kMostCycles = 1ll << 32;
+  if (is_over(barrier, parity)) return;
+  const long long start = clock64();
+  while (!is_over(barrier, parity)) {
+    if (clock64() - start > kMostCycles) __trap();
   }
 }
 
