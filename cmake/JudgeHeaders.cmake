@@ -4,7 +4,7 @@ set(headers
     base/support/parallel.h run/protocol/cause.h run/protocol/counts.h run/protocol/device.h
     run/protocol/pattern.h grade/result/status.h grade/judge/benchmark.h grade/judge/buffer.h
     grade/judge/gpu.h grade/judge/lesson_test.h grade/judge/mismatches.h grade/judge/problem_run.h
-    grade/judge/worker_session.h)
+    grade/judge/product_check.h grade/judge/worker_session.h)
 set(CLINIC_JUDGE_HEADERS "${PROJECT_BINARY_DIR}/${CLINIC_HELPERS}/include")
 
 set(hashes "${PROJECT_VERSION} ${GTest_VERSION}")

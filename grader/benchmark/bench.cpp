@@ -70,11 +70,10 @@ std::string Bench::machine() const {
 }
 
 void compile_directly(const GradingHost& host, const fs::path& file, const fs::path& module,
-                      std::vector<std::string> options) {
-  options.insert(
-      options.end(),
-      {"-std=c++20", "-O3", fmt::format("-arch=sm_{}", host.card.value().architecture), "-shared",
-       "-cudart=shared", "-Xcompiler=-fPIC", "-o", module, fs::absolute(file)});
+                      std::vector<std::string> options, NeededArchitecture needed) {
+  options.insert(options.end(),
+                 {"-std=c++20", "-O3", needed.option_for(host.card.value().architecture), "-shared",
+                  "-cudart=shared", "-Xcompiler=-fPIC", "-o", module, fs::absolute(file)});
   const Outcome outcome = run(host.toolkit.nvcc_command(options, module.parent_path(), Sandbox()));
   if (!outcome.succeeded()) throw std::runtime_error(outcome.output);
 }

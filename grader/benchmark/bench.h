@@ -29,7 +29,7 @@ struct Bench {
 
 /// One bare call of nvcc, with no cache or sandbox. Throws if it fails.
 void compile_directly(const GradingHost& host, const fs::path& file, const fs::path& module,
-                      std::vector<std::string> options);
+                      std::vector<std::string> options, NeededArchitecture needed = {});
 
 /// Watches the resident memory of every grader and judge together.
 class MemoryWatch {

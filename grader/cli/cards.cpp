@@ -11,7 +11,8 @@ namespace clinic {
 
 Exit cards_command(const Context& context, const std::vector<std::string>& names) {
   std::string text = fmt::format(
-      "The plain cure's speedup on each card. These are calculated, and not measured.\n\n{:24}",
+      "The plain cure's speedup on each card. These are calculated, and not measured.\n"
+      "A card with a dash lacks the lesson's instructions.\n\n{:24}",
       "");
   for (const CardFigures& card : kStudentCards) text += fmt::format("  {:>8}", card.name);
   text += "\n";
@@ -23,9 +24,14 @@ Exit cards_command(const Context& context, const std::vector<std::string>& names
     text += fmt::format("{:24}", lesson->id);
     if (costs) {
       for (const CardFigures& card : kStudentCards) {
+        const std::size_t width = std::max<std::size_t>(8, std::string_view(card.name).size());
+        if (!lesson->needed_architecture.allows(card.architecture)) {
+          speedups[card.name] = nullptr;
+          text += fmt::format("  {:>{}}", "-", width);
+          continue;
+        }
         const double speedup = costs->speedup_on(card);
         speedups[card.name] = speedup;
-        const std::size_t width = std::max<std::size_t>(8, std::string_view(card.name).size());
         text += context.style.paint(speedup < kLeastEffect ? Tone::bad : Tone::good,
                                     fmt::format("  {:>{}}", format_speedup(speedup), width));
       }

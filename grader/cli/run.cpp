@@ -10,7 +10,8 @@
 namespace clinic {
 namespace {
 
-Command attached_worker(const GradingHost& host, std::vector<std::string> tool) {
+Command attached_worker(const GradingHost& host, const Lesson& lesson,
+                        std::vector<std::string> tool) {
   std::vector<fs::path> folders = folders_in("PATH");
   folders.push_back(host.toolkit.root / "bin");
   const bool is_path = tool.front().find('/') != std::string::npos;
@@ -19,7 +20,7 @@ Command attached_worker(const GradingHost& host, std::vector<std::string> tool) 
   if (!program) throw InputError(fmt::format("{} was not found.", tool.front()));
   tool.front() = *program;
 
-  Command worker = host.unconfined().worker_command(std::move(tool));
+  Command worker = host.unconfined().worker_command(lesson.end_to_end, std::move(tool));
   Command attached = Command::on_terminal(worker.arguments);
   worker.environment.erase("PATH");
   for (const auto& [name, value] : worker.environment) attached.environment[name] = value;
@@ -39,7 +40,7 @@ Exit run_command(const Context& context, const RunRequest& request) {
   if (!submission.files) throw InputError(submission.shown_path + " is missing.");
   const GradingHost host = GradingHost::inspect(context.installation, context.course.root());
   if (!host.card) throw std::runtime_error("The kernel cannot be run: " + host.why_no_card);
-  const Command worker = attached_worker(host, request.tool);
+  const Command worker = attached_worker(host, lesson, request.tool);
 
   Source source = source_for(lesson, *submission.files);
   source.debug = request.debug;

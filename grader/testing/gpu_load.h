@@ -14,7 +14,7 @@ class GpuLoad {
     worker_.open({.trace = false});
     spinner_ = std::jthread([this, duty](const std::stop_token& stop) {
       constexpr std::size_t kBytes = std::size_t{512} << 20;
-      const Address buffer = worker_.allocate(2 * kBytes);
+      const Address buffer = worker_.allocate(2 * kBytes, Memory::device);
       while (!stop.stop_requested()) {
         const Stopwatch watch;
         worker_.copy(buffer, buffer + kBytes, kBytes);

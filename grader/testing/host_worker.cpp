@@ -14,6 +14,7 @@ namespace clinic {
 namespace {
 
 constexpr double kCopyBytesPerSecond = 1e11;
+constexpr double kLinkBytesPerSecond = 1e10;
 
 void* pointer(Address address) {
   return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
@@ -41,10 +42,11 @@ class HostDevice final : public Device {
     loaded_ = true;
   }
 
-  Address allocate(std::size_t bytes) override {
+  Address allocate(std::size_t bytes, Memory) override {
     return reinterpret_cast<Address>(std::aligned_alloc(256, (bytes + 255) / 256 * 256));
   }
   void release(Address address) override { std::free(pointer(address)); }
+  bool is_registered(Address) override { return told(0, "registered") > 0; }
   void fill(Address address, std::size_t count, const Pattern& pattern) override {
     for (std::size_t i = 0; i < count; ++i) pattern.store(pointer(address), i);
   }
@@ -73,12 +75,19 @@ class HostDevice final : public Device {
     launch.block = {32, 4, 1};
     work.launches.assign(work.launch_count, launch);
     work.bytes_to_host = static_cast<std::size_t>(told(module, "bytes_to_host"));
+    work.kernel_seconds = work.gpu_seconds - told(module, "copy_seconds");
+    work.wall_seconds = work.gpu_seconds + told(module, "gap_seconds");
     return work;
   }
   Work copy(Address to, Address from, std::size_t bytes) override {
     std::memcpy(pointer(to), pointer(from), bytes);
     Work work;
     work.gpu_seconds = 2 * static_cast<double>(bytes) / kCopyBytesPerSecond;
+    return work;
+  }
+  Work copy_both_ways(const LinkCopy& in, const LinkCopy& out) override {
+    Work work;
+    work.gpu_seconds = static_cast<double>(std::max(in.bytes, out.bytes)) / kLinkBytesPerSecond;
     return work;
   }
   double stolen_share() override { return told(0, "stolen_share"); }

@@ -41,6 +41,50 @@ std::string case_row(const Result& result, const Style& style) {
   return row("correct", text, style);
 }
 
+std::string ladder_row(const Rung& rung, const Style& style) {
+  std::string text = rung.number == 0
+                         ? fmt::format("below the first of {}", counted(rung.total, "rung"))
+                         : fmt::format("as fast as rung {} of {}: {}", rung.number, rung.total,
+                                       printable(rung.step));
+  if (!rung.next_step.empty()) text += ". Next: " + printable(rung.next_step);
+  return row("ladder", text, style);
+}
+
+/// How near the kernel is to the limits that matter to its problem.
+std::string limit_rows(const Timing& timing, const Style& style) {
+  const double seconds = timing.learner.seconds;
+  if (timing.end_to_end) {
+    std::string rows;
+    if (!timing.approximate) {
+      rows = row("kernels",
+                 fmt::format("run for {:.0f}% of the time, which is from end to end",
+                             100 * timing.learner.kernel_seconds() / seconds),
+                 style);
+    }
+    if (timing.link_seconds == 0) return rows;
+    return rows + row("link",
+                      fmt::format("can move the data in {}, {:.0f}% of your time",
+                                  format_seconds(timing.link_seconds),
+                                  100 * timing.link_seconds / seconds),
+                      style);
+  }
+  const double bandwidth = timing.bytes / seconds;
+  std::string rows =
+      row("memory",
+          fmt::format("{:.0f} GB/s, {:.0f}% of what this card can copy{}", bandwidth / 1e9,
+                      100 * bandwidth / timing.memory_bytes_per_second(),
+                      timing.in_cache ? " within L2" : ""),
+          style);
+  // Below a few operations a byte, arithmetic is no card's limit and the figure only distracts.
+  if (timing.operations <= 4 * timing.bytes) return rows;
+  const double rate = timing.operations / seconds;
+  return rows + row("compute",
+                    fmt::format("{:.1f} TFLOP/s, {:.0f}% of this card's rating{}", rate / 1e12,
+                                100 * rate / timing.peak_operations_per_second,
+                                is_tensor_unit(timing.unit) ? " without tensor cores" : ""),
+                    style);
+}
+
 std::string timing_rows(const Result& result, const Style& style) {
   if (!result.timing || !result.speedup) return {};
   const Timing& timing = *result.timing;
@@ -60,23 +104,8 @@ std::string timing_rows(const Result& result, const Style& style) {
                     bar(result.score.value_or(0) / result.points));
   }
 
-  const double bandwidth = timing.bytes / timing.learner.seconds;
-  std::string rows =
-      row("time", times, style) + row("speedup", speedup, style) +
-      row("memory",
-          fmt::format("{:.0f} GB/s, {:.0f}% of what this card can copy{}", bandwidth / 1e9,
-                      100 * bandwidth / timing.memory_bytes_per_second(),
-                      timing.in_cache ? " within L2" : ""),
-          style);
-  // Below a few operations a byte, arithmetic is no card's limit and the figure only distracts.
-  if (timing.operations > 4 * timing.bytes) {
-    const double rate = timing.operations / timing.learner.seconds;
-    rows += row("compute",
-                fmt::format("{:.1f} TFLOP/s, {:.0f}% of this card's rating", rate / 1e12,
-                            100 * rate / timing.peak_operations_per_second),
-                style);
-  }
-  return rows;
+  return row("time", times, style) + row("speedup", speedup, style) +
+         (result.rung ? ladder_row(*result.rung, style) : "") + limit_rows(timing, style);
 }
 
 /// Behind a margin, so that nothing a kernel prints can pass for the grader's own words.

@@ -45,7 +45,7 @@ void run_profiler(const GradingHost& host, const Lesson& lesson, const Source& s
       "--source-folders=" + scratch.path().string(),
       "--export=" + written.string()};
   wrapper.insert(wrapper.end(), options.begin(), options.end());
-  job.worker = host.unconfined().worker_command(wrapper, scratch.path());
+  job.worker = host.unconfined().worker_command(lesson.end_to_end, wrapper, scratch.path());
   job.worker.environment["HOME"] = scratch.path();
   job.worker.limits.memory_bytes *= 2;
 

@@ -29,19 +29,32 @@ KernelCost count_traffic(const GradingHost& host, const Lesson& lesson, const fs
 
 Costs measure_costs(const GradingHost& host, const Lesson& lesson, const Timing& timing) {
   const Card& card = host.card.value();
-  Costs costs{
-      card.name, card.multiprocessors, timing.unit_lanes, timing.bytes, timing.in_cache, true, {},
-      {},        timing.operations};
+  Costs costs{card.name,
+              card.multiprocessors,
+              timing.unit_lanes,
+              timing.bytes,
+              timing.in_cache,
+              !timing.end_to_end,
+              {},
+              {},
+              timing.operations,
+              timing.link_seconds,
+              is_tensor_unit(timing.unit) ? timing.instructions : 0};
   try {
-    costs.starter = count_traffic(host, lesson, lesson.baseline(), timing);
-    costs.plain = count_traffic(host, lesson, lesson.plain_cure(), timing);
+    // A profiler would replay each of an end-to-end lesson's hundreds of launches.
+    if (costs.counted) {
+      costs.starter = count_traffic(host, lesson, lesson.baseline(), timing);
+      costs.plain = count_traffic(host, lesson, lesson.plain_cure(), timing);
+    }
   } catch (const std::runtime_error&) {
     costs.counted = false;  // A handout's target needs only the cycles.
-    costs.starter = costs.plain = {0, timing.in_cache ? 0 : timing.bytes, card.multiprocessors};
   }
+  if (!costs.counted)
+    costs.starter = costs.plain = {0, timing.in_cache ? 0 : timing.bytes, card.multiprocessors};
   const auto add_cycles = [&](KernelCost& cost, const Measurement& time) {
-    cost.cycles = std::max(time.seconds - kLaunchSeconds, time.seconds / 4) *
+    cost.cycles = std::max(time.kernel_seconds() - kLaunchSeconds, time.kernel_seconds() / 4) *
                   static_cast<double>(cost.multiprocessors * card.clock_hertz);
+    cost.other_seconds = time.other_seconds;
   };
   add_cycles(costs.starter, timing.baseline);
   add_cycles(costs.plain, timing.peers.at(Timing::kPlainCure));

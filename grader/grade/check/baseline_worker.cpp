@@ -4,7 +4,7 @@ namespace clinic {
 
 void BaselineWorker::open() {
   if (device_) return;
-  auto device = std::make_unique<RemoteDevice>(host_->worker_command());
+  auto device = std::make_unique<RemoteDevice>(host_->worker_command(all_queues_));
   state_ = {device->open({.trace = true, .heap_bytes = heap_bytes_})};
   if (!free_bytes_) free_bytes_ = device->free_bytes();
   modules_.clear();

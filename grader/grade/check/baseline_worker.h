@@ -13,10 +13,12 @@ namespace clinic {
 /// serve many timings, which matters since the driver starts workers one at a time.
 class BaselineWorker {
  public:
+  /// @param lesson the one whose heap and queues it is to have; or null for the usual ones
   /// @param sized_as another, whose problems this one's are to equal in size; or null
-  BaselineWorker(const GradingHost& host, std::size_t heap_bytes, const BaselineWorker* sized_as)
+  BaselineWorker(const GradingHost& host, const Lesson* lesson, const BaselineWorker* sized_as)
       : host_(&host),
-        heap_bytes_(heap_bytes),
+        heap_bytes_(lesson != nullptr ? lesson->heap_bytes : 0),
+        all_queues_(lesson != nullptr && lesson->end_to_end),
         free_bytes_(sized_as != nullptr ? sized_as->free_bytes_ : std::nullopt) {}
 
   /// Starts the worker, unless it is running. Hold a GPU lock. The first call sizes all problems by
@@ -30,6 +32,7 @@ class BaselineWorker {
  private:
   const GradingHost* host_;
   std::size_t heap_bytes_;
+  bool all_queues_;
   std::optional<std::size_t> free_bytes_;
   std::unique_ptr<RemoteDevice> device_;
   WorkerSession::State state_;

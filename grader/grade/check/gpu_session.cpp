@@ -37,8 +37,8 @@ void GpuSession::open(bool every_sanitizer) {
   judge_->open();
   while (!every_sanitizer && sanitizers_.size() > 1) sanitizers_.pop_back();
   for (SanitizerRun& each : sanitizers_) each.judge().open();
-  if (!own_baseline_ && (shared_ == nullptr || lesson_->uses_heap()))
-    own_baseline_.emplace(*host_, job_.heap_bytes, shared_);
+  if (!own_baseline_ && (shared_ == nullptr || lesson_->uses_heap() || job_.end_to_end))
+    own_baseline_.emplace(*host_, lesson_->lesson, shared_);
   if (own_baseline_) own_baseline_->open();
   judge_->await_open();
   for (SanitizerRun& each : sanitizers_) each.judge().await_open();

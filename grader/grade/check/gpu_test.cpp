@@ -135,7 +135,7 @@ TEST_F(AloneOnGpu, SizesFollowTheFreeMemory) {
   RemoteDevice hog(host().worker_command());
   hog.open({.trace = false});
   const std::size_t free_bytes = hog.free_bytes();
-  if (free_bytes > kLeftFree) hog.allocate(free_bytes - kLeftFree);
+  if (free_bytes > kLeftFree) hog.allocate(free_bytes - kLeftFree, Memory::device);
   const Result result = grade(plain_cure());
   EXPECT_EQ(result.status, Status::passed) << result.message;
 }

@@ -300,6 +300,7 @@ void Grading::time() {
       return add_refusal_hint();
     }
     decide(result_, report.timing, scoring);
+    if (result_.target) result_.rung = rung_of(*result_.timing, lesson_->ladder);
     // Through fail(), which excuses it if the machine slept.
     if (!result_.is_right()) fail({result_.status, result_.message});
     if (report.timing.approximate &&

@@ -24,14 +24,16 @@ Command command_for(const fs::path& judge, const CasesJob& job) {
 
 CasesJob job_for(const GradingHost& host, const Lesson& lesson, CasesMode mode,
                  std::uint64_t seed) {
-  return {.worker = is_on_simulator(mode) ? host.simulator_command() : host.worker_command(),
+  return {.worker = is_on_simulator(mode) ? host.simulator_command()
+                                          : host.worker_command(lesson.end_to_end),
           .card = is_on_simulator(mode) ? Card{} : host.card.value(),
           .mode = mode,
           .seed = seed,
           .heap_bytes = lesson.heap_bytes,
           .launch_rule = lesson.launch_rule,
           .refused_library_kernels = lesson.refused_library_kernels,
-          .private_prefixes = lesson.private_prefixes()};
+          .private_prefixes = lesson.private_prefixes(),
+          .end_to_end = lesson.end_to_end};
 }
 
 JudgeProcess::JudgeProcess(const Installation& installation, const CasesJob& job,

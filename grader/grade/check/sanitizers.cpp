@@ -42,7 +42,7 @@ CasesJob job_under(const Tool& tool, const GradingHost& host, CasesJob job,
                                    "--log-file=" + (folder / "log").string(), "--show-backtrace=no",
                                    fmt::format("--print-limit={}", tool.most_reports)};
   if (tool.id == SanitizerTool::memcheck) wrapper.emplace_back("--report-api-errors=no");
-  job.worker = host.worker_command(wrapper, folder);
+  job.worker = host.worker_command(false, wrapper, folder);
   job.mode = CasesMode::sanitized;
   return job;
 }

@@ -46,6 +46,7 @@ TEST(StockLessons, KeepTheirEffectOnEveryCard) {
     const std::optional<Costs> costs = recorded_costs(lesson);
     ASSERT_TRUE(costs) << lesson.id << " has changed. Run calibrate on a GPU.";
     for (const CardFigures& card : kStudentCards) {
+      if (!lesson.needed_architecture.allows(card.architecture)) continue;
       EXPECT_GE(costs->speedup_on(card), lesson.id == "11-fma" ? 1.2 : 1.3)
           << lesson.id << " on " << card.name;
     }

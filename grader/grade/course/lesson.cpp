@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <regex>
 #include <set>
 
@@ -33,6 +34,27 @@ NeededArchitecture read_architecture(const Setting& setting) {
   return {std::stoi(parts[1]), parts[2] == "a"};
 }
 
+bool read_end_to_end(const Setting& setting) {
+  const std::string text = lower_case(setting.as<std::string>("gpu or end_to_end"));
+  if (text != "gpu" && text != "end_to_end") setting.refuse("timing must be gpu or end_to_end");
+  return text == "end_to_end";
+}
+
+std::vector<LadderStep> read_ladder(const Setting& setting) {
+  constexpr const char* kForm = "a list such as [{speedup: 2.5, step: shared tiles}]";
+  std::vector<LadderStep> ladder;
+  for (auto& entry : setting.as<std::vector<std::map<std::string, std::string>>>(kForm)) {
+    char* end = nullptr;
+    const double speedup = std::strtod(entry["speedup"].c_str(), &end);
+    if (entry["step"].empty() || entry.size() != 2 || *end != '\0' || !std::isfinite(speedup))
+      setting.refuse(std::string("ladder must be ") + kForm);
+    if (speedup <= (ladder.empty() ? 1 : ladder.back().speedup))
+      setting.refuse("each speedup of ladder must be above 1, and above the one before it");
+    ladder.push_back({speedup, entry["step"]});
+  }
+  return ladder;
+}
+
 void read_lesson_setting(const Setting& setting, Lesson& lesson) {
   const std::string key = setting.key();
   if (key == "title") {
@@ -43,6 +65,10 @@ void read_lesson_setting(const Setting& setting, Lesson& lesson) {
     lesson.needed_architecture = read_architecture(setting);
   } else if (key == "refused_library_kernels") {
     lesson.refused_library_kernels = setting.as<std::vector<std::string>>("a list of names");
+  } else if (key == "timing") {
+    lesson.end_to_end = read_end_to_end(setting);
+  } else if (key == "ladder") {
+    lesson.ladder = read_ladder(setting);
   } else if (key == "points") {
     lesson.points = setting.number_above(0);
   } else if (key == "threshold") {
@@ -67,7 +93,7 @@ void read_lesson_setting(const Setting& setting, Lesson& lesson) {
     setting.refuse_as_unknown({"title", "points", "threshold", "share_of_cure", "credit_from",
                                "heap_bytes", "rules", "bottleneck", "hints", "part",
                                "min_architecture", "refused_library_kernels", "tempting_variants",
-                               "counts_at_most"});
+                               "counts_at_most", "timing", "ladder"});
   }
 }
 
@@ -201,6 +227,7 @@ std::string Lesson::hash() const {
       scoring.credit_from != Scoring{}.credit_from)
     settings += fmt::format(" {} {}", scoring.share_of_cure, scoring.credit_from);
   if (needed_architecture.number > 0) settings += " " + needed_architecture.name_for(0);
+  if (end_to_end) settings += " end_to_end";
   for (const std::string& name : refused_library_kernels) settings += " " + name;
   std::vector<fs::path> files{header(), tests(), baseline(), private_tests(), plain_cure()};
   std::ranges::copy(headers_of({tests(), private_tests()}), std::back_inserter(files));

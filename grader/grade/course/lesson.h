@@ -7,6 +7,7 @@
 
 #include "compile/needed_architecture.h"
 #include "course/launch_rule.h"
+#include "result/ladder.h"
 #include "result/score.h"
 #include "support/files.h"
 
@@ -24,6 +25,8 @@ struct Lesson {
   bool has_lost_its_number = false;  ///< To a lesson of the user's.
   double points = 0;
   Scoring scoring{};
+  std::vector<LadderStep> ladder{};
+  bool end_to_end = false;  ///< Whether copies, gaps and the host's work are timed too.
   std::size_t heap_bytes = 0;
   NeededArchitecture needed_architecture{};
   std::optional<LaunchRule> launch_rule{};

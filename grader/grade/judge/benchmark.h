@@ -22,8 +22,8 @@ struct Capacity {
 
 /// The fewest instructions that an item needs on the unit that does most of the work.
 struct Arithmetic {
-  const char* unit = "fp32";  ///< Or "fp64", "int32" or "dp4a".
-  double instructions_per_item = 0;
+  const char* unit = "fp32";         ///< Or "fp64", "int32", "dp4a", "mma" or "wgmma".
+  double instructions_per_item = 0;  ///< On tensor cores, single multiply-adds.
 };
 
 /// The least that a whole problem needs.

@@ -18,7 +18,7 @@ struct Window {
   std::size_t count = 0;
 };
 
-/// An array on the device, of any element type, with a guard band of poison on either side.
+/// An array of any element type in a worker, with a guard band of poison on either side.
 struct Buffer {
   static constexpr std::size_t kGuardBytes = 4096;
 
@@ -27,6 +27,7 @@ struct Buffer {
   std::size_t element_bytes = 0;
   bool holds_narrow_reals = false;
   bool read_only = false;
+  Memory memory = Memory::device;
   std::optional<Pattern> pattern;  ///< The first contents are this pattern,
   std::vector<std::byte> values;   ///< or these bytes, or else poison.
 

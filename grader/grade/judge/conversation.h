@@ -55,13 +55,14 @@ struct CasesJob {
   std::optional<LaunchRule> launch_rule;
   std::vector<std::string> refused_library_kernels{};
   std::vector<std::string> private_prefixes{};  ///< As Lesson::private_prefixes() gives them.
+  bool end_to_end = false;
   bool zero_outputs = false;
   double case_seconds = kCaseSeconds;
   std::optional<Capacity> capacity{};  ///< What a single call is sized by, if not by the card.
   std::optional<std::size_t> largest_bytes{};  ///< Larger cases are left out.
 };
 CLINIC_JSON(CasesJob, worker, card, mode, seed, heap_bytes, launch_rule, refused_library_kernels,
-            private_prefixes, zero_outputs, case_seconds, capacity, largest_bytes)
+            private_prefixes, end_to_end, zero_outputs, case_seconds, capacity, largest_bytes)
 
 /// Paths of shared objects.
 struct Programs {

@@ -68,7 +68,7 @@ T element_of(const Pattern& pattern, std::size_t index) {
   }
 }
 
-/// A buffer on the device. It converts to the pointer that `Args` wants, which the judge must
+/// A buffer in the worker. It converts to the pointer that `Args` wants, which the judge must
 /// never follow.
 template <class T>
 class DeviceArray {
@@ -197,8 +197,8 @@ class Gpu {
 
   /// Random data. Give it the name that it has in `Args`, for messages.
   template <class T>
-  Input<T> input(std::string name, Uniform<T> data) {
-    Buffer buffer = blank<T>(std::move(name), data.count);
+  Input<T> input(std::string name, Uniform<T> data, Memory memory = Memory::device) {
+    Buffer buffer = blank<T>(std::move(name), data.count, memory);
     buffer.read_only = true;
     buffer.pattern = data.pattern;
     buffer.pattern->key = run_->draw_bits();
@@ -207,9 +207,9 @@ class Gpu {
 
   /// Data of your own, which is uploaded for every sample.
   template <class T>
-  Input<T> input(std::string name, const std::vector<T>& values) {
+  Input<T> input(std::string name, const std::vector<T>& values, Memory memory = Memory::device) {
     static_assert(std::is_trivially_copyable_v<T>);
-    Buffer buffer = blank<T>(std::move(name), values.size());
+    Buffer buffer = blank<T>(std::move(name), values.size(), memory);
     buffer.read_only = true;
     const auto bytes = std::as_bytes(std::span(values));
     buffer.values.assign(bytes.begin(), bytes.end());
@@ -218,9 +218,12 @@ class Gpu {
 
   /// Also serves for scratch memory: an output that is not checked.
   template <class T>
-  Output<T> output(std::string name, std::size_t count) {
-    return {run_->add(blank<T>(std::move(name), count)), *run_};
+  Output<T> output(std::string name, std::size_t count, Memory memory = Memory::device) {
+    return {run_->add(blank<T>(std::move(name), count, memory)), *run_};
   }
+
+  /// False for most timed samples, of which only a few windows are checked.
+  [[nodiscard]] bool checks_everything() const { return run_->checks_everything(); }
 
   /// One value from `low` to `high`, both included.
   template <class T>
@@ -239,8 +242,9 @@ class Gpu {
 
  private:
   template <class T>
-  static Buffer blank(std::string name, std::size_t count) {
+  static Buffer blank(std::string name, std::size_t count, Memory memory) {
     Buffer buffer;
+    buffer.memory = memory;
     buffer.name = std::move(name);
     buffer.count = count;
     buffer.element_bytes = sizeof(T);

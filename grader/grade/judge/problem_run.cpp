@@ -99,6 +99,8 @@ std::string ProblemRun::name_writer(const Buffer& buffer, std::size_t index) {
 
 const Buffer& ProblemRun::add(Buffer buffer) {
   total_bytes_ += buffer.bytes();
+  if (buffer.memory != Memory::device)
+    (buffer.read_only ? host_bytes_.in : host_bytes_.out) += buffer.bytes();
   if (conditions_.largest_bytes && total_bytes_ > *conditions_.largest_bytes) {
     too_large_ = true;
     throw ProblemStopped("too large for a sanitizer");
@@ -116,8 +118,9 @@ const Buffer& ProblemRun::add(Buffer buffer) {
     const bool exact = conditions_.sanitized;
     const std::size_t margins = exact ? 0 : kWidestShift + (3 * buffer.guard_bytes);
     const std::size_t shift = exact ? 0 : drawn % kWidestShift / kAlignment * kAlignment;
-    buffer.address = worker_->slot(buffers_.size(), buffer.bytes() + margins, exact) + shift +
-                     buffer.guard_bytes;
+    buffer.address =
+        worker_->slot(buffers_.size(), buffer.bytes() + margins, exact, buffer.memory) + shift +
+        buffer.guard_bytes;
   });
   const bool is_checked = conditions_.coverage != Coverage::nothing;
   use_device(Status::runtime_error, [&] { buffer.prepare(worker_->device(), is_checked); });
@@ -147,6 +150,10 @@ void ProblemRun::copy(const Buffer& to, const Buffer& from) {
   measure([&] { return worker_->device().copy(to.address, from.address, from.bytes()); });
 }
 
+void ProblemRun::copy_both_ways(const LinkCopy& in, const LinkCopy& out) {
+  measure([&] { return worker_->device().copy_both_ways(in, out); });
+}
+
 void ProblemRun::solve(std::span<const std::byte> args) {
   measure([&] { return worker_->device().solve(conditions_.module, args); });
   if (conditions_.coverage == Coverage::nothing) return;
@@ -154,7 +161,7 @@ void ProblemRun::solve(std::span<const std::byte> args) {
   if (const auto refusal =
           refuse_library_kernels(work_.launches, conditions_.refused_library_kernels))
     stop(*refusal);
-  if (work_.bytes_to_host > std::max(kFreeBytesToHost, total_bytes_ / 8)) {
+  if (work_.bytes_to_host > host_bytes_.out + std::max(kFreeBytesToHost, total_bytes_ / 8)) {
     stop({Status::rule_broken,
           fmt::format("solve() copied {:.1f} MB to the host, of a problem of {:.1f} MB. The answer "
                       "must be computed on the GPU.",
@@ -181,13 +188,25 @@ void ProblemRun::expect_launch(LaunchShape wanted) {
                 : fmt::format("launched {} of {}", counted(seen.blocks, "block"), seen.threads))});
 }
 
+/// Later problems use the same pages, and would get them pinned at no cost.
+void ProblemRun::expect_unregistered(const Buffer& buffer) {
+  if (buffer.count == 0) return;
+  for (const std::size_t offset : {std::size_t{0}, buffer.bytes() / 2, buffer.bytes() - 1}) {
+    if (!worker_->device().is_registered(buffer.address + offset)) continue;
+    stop({Status::rule_broken,
+          fmt::format("solve() left {} registered. The caller may free it, so each "
+                      "cudaHostRegister needs its cudaHostUnregister within the call.",
+                      buffer.name)});
+  }
+}
+
 void ProblemRun::expect_contained(const Buffer& buffer) {
+  if (buffer.memory == Memory::pageable) expect_unregistered(buffer);
   if (const auto damage = buffer.guard_damage(worker_->device())) {
     stop({Status::wrong_answer, *damage});
   }
   if (!buffer.read_only) return;
-  const bool everything =
-      conditions_.coverage == Coverage::everything && buffer.bytes() <= kChunkBytes;
+  const bool everything = checks_everything() && buffer.bytes() <= kChunkBytes;
   if (const auto index = buffer.first_change(worker_->device(), windows(buffer, 1, everything))) {
     stop({Status::wrong_answer, fmt::format("{}[{}] was changed, but it is an input.{}",
                                             buffer.name, *index, name_writer(buffer, *index))});
@@ -224,10 +243,9 @@ std::vector<Window> ProblemRun::windows(const Buffer& buffer, std::size_t row_le
 void ProblemRun::compare(const Buffer& buffer, std::size_t row_length,
                          const Comparison& comparison) {
   if (conditions_.coverage == Coverage::nothing || failure_ || buffer.count == 0) return;
-  const bool everything = conditions_.coverage == Coverage::everything;
   Mismatches wrong;
   std::size_t checked = 0;
-  for (const Window window : windows(buffer, row_length, everything)) {
+  for (const Window window : windows(buffer, row_length, checks_everything())) {
     std::span<const std::byte> got;
     use_device(Status::runtime_error, [&] {
       got = worker_->device().view(buffer.address + (window.first * buffer.element_bytes),

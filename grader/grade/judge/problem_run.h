@@ -34,6 +34,12 @@ struct Conditions {
   std::optional<std::size_t> largest_bytes = std::nullopt;  ///< A larger problem is left out.
 };
 
+/// The bytes of a problem's buffers on the host, which must cross the link.
+struct HostBytes {
+  std::size_t in = 0;
+  std::size_t out = 0;
+};
+
 /// A worker's error as a verdict.
 /// @param otherwise the status for an error that a GPU's worker reports
 Failure failure_of(const DeviceError& error, bool simulated, Status otherwise);
@@ -54,12 +60,13 @@ class ProblemRun {
 
   std::uint64_t draw_bits() { return random_bits(conditions_.seed, ++draws_); }
 
-  /// Puts a buffer on the device.
+  /// Puts a buffer in the worker.
   const Buffer& add(Buffer buffer);
 
   /// Calls solve(), then checks that it kept to its outputs.
   void solve(std::span<const std::byte> args);
   void copy(const Buffer& to, const Buffer& from);
+  void copy_both_ways(const LinkCopy& in, const LinkCopy& out);
 
   /// Checks an output in pieces of whole rows, and records a failure if it is wrong.
   void compare(const Buffer& buffer, std::size_t row_length, const Comparison& comparison);
@@ -73,6 +80,10 @@ class ProblemRun {
 
   [[nodiscard]] const std::optional<Failure>& failure() const { return failure_; }
   [[nodiscard]] std::size_t total_bytes() const { return total_bytes_; }
+  [[nodiscard]] HostBytes host_bytes() const { return host_bytes_; }
+  [[nodiscard]] bool checks_everything() const {
+    return conditions_.coverage == Coverage::everything;
+  }
   [[nodiscard]] bool too_large() const { return too_large_; }
   [[nodiscard]] const Work& work() const { return work_; }
   /// How long the last call took by the judge's own clock.
@@ -87,6 +98,7 @@ class ProblemRun {
   void measure(const std::function<Work()>& call);
   void expect_no_stray_work();
   void expect_launch(LaunchShape wanted);
+  void expect_unregistered(const Buffer& buffer);
   void expect_contained(const Buffer& buffer);
   std::vector<Window> windows(const Buffer& buffer, std::size_t row_length, bool everything);
 
@@ -95,6 +107,7 @@ class ProblemRun {
   std::uint64_t draws_ = 0;
   std::deque<Buffer> buffers_;
   std::size_t total_bytes_ = 0;
+  HostBytes host_bytes_;
   Work work_;
   double wall_seconds_ = 0;
   std::optional<Failure> failure_;

@@ -80,8 +80,8 @@ TimingReport time_module(ModuleUnderTest& tested, Channel& grader,
   const auto stops_before = stops();
   TimingReport report = time_kernels(tested, trusted, job, benchmark_for);
   // Host time is by the wall clock, so it cannot be charged if anything was stopped meanwhile.
-  const bool rests_on_wall_time =
-      report.timing.approximate || report.timing.host_seconds > report.timing.host_allowance;
+  const bool rests_on_wall_time = report.timing.end_to_end || report.timing.approximate ||
+                                  report.timing.host_seconds > report.timing.host_allowance;
   if (!report.failure && rests_on_wall_time && stops() != stops_before) {
     report.failure = {Status::grader_error,
                       "A process was suspended while your kernel was being timed. Check again.",

@@ -37,9 +37,18 @@ struct TimedKernel {
   std::function<void(ProblemRun&, Gpu&)> problem;
   bool cold_cache = true;
   std::size_t samples_a_round = 1;
-  std::vector<double> gpu_seconds{};
-  std::vector<double> host_seconds{};
+  std::vector<double> seconds{};
+  std::vector<double> host_seconds{};   ///< By the judge's clock, beyond `seconds`.
+  std::vector<double> other_seconds{};  ///< Of `seconds`, with no kernel running. End to end only.
   std::vector<Launch> launches{};
+  HostBytes host_bytes{};
+
+  /// With the share of it that is not its kernels'.
+  [[nodiscard]] Measurement completed(Measurement time) const {
+    if (!other_seconds.empty())
+      time.other_seconds = time.seconds * median(other_seconds) / median(seconds);
+    return time;
+  }
 };
 
 /// A copy that fills a capacity reads this many bytes, and writes as many.
@@ -55,8 +64,18 @@ std::function<void(ProblemRun&, Gpu&)> copy_of(const Capacity& capacity) {
   };
 }
 
+/// Moves a problem's host buffers over the link, from pinned memory and in both directions at once.
+void cross_link(ProblemRun& run, Gpu& gpu, HostBytes bytes) {
+  const auto address = [&](std::size_t count, Memory memory) {
+    return gpu.output<char>("link", count, memory).buffer().address;
+  };
+  const LinkCopy in{address(bytes.in, Memory::device), address(bytes.in, Memory::pinned), bytes.in};
+  run.copy_both_ways(
+      in, {address(bytes.out, Memory::pinned), address(bytes.out, Memory::device), bytes.out});
+}
+
 double copy_speed(const Capacity& capacity, const TimedKernel& copier) {
-  return static_cast<double>(2 * copied_bytes(capacity)) / median(copier.gpu_seconds);
+  return static_cast<double>(2 * copied_bytes(capacity)) / median(copier.seconds);
 }
 
 class TimingRun {
@@ -68,11 +87,12 @@ class TimingRun {
         job_(std::move(job)),
         only_launch_(tested.only_launch()),
         refused_library_kernels_(tested.job().refused_library_kernels),
+        end_to_end_(tested.job().end_to_end),
         card_(tested.job().card),
         capacity_(capacity_of(card_, job_.free_bytes)),
         full_size_(benchmark_for(capacity_)),
         // Without CUPTI, a call that short would be lost in the time that launching takes.
-        in_cache_(full_size_.in_cache && is_traced()),
+        in_cache_(full_size_.in_cache && is_traced() && !end_to_end_),
         benchmark_(in_cache_ ? benchmark_for(cached_capacity_of(card_)) : full_size_),
         planned_size_(benchmark_.size),
         seed_(tested.job().seed) {
@@ -82,6 +102,11 @@ class TimingRun {
     kernels_.push_back({"copy", trusted_, 0, copy_of(capacity_), true});
     if (in_cache_)
       kernels_.push_back({"copy", trusted_, 0, copy_of(cached_capacity_of(card_)), false});
+    if (end_to_end_) {
+      kernels_.push_back({"link", trusted_, 0, [this](ProblemRun& run, Gpu& gpu) {
+                            cross_link(run, gpu, learner().host_bytes);
+                          }});
+    }
     for (const auto& [name, module] : job_.peers) {
       kernels_.push_back({name, trusted_, module, lesson, !in_cache_});
     }
@@ -101,6 +126,7 @@ class TimingRun {
   TimedKernel& learner() { return kernels_[1]; }
   TimedKernel& copier() { return kernels_[2]; }
   TimedKernel& cached_copier() { return kernels_[3]; }
+  TimedKernel& link() { return kernels_[3]; }
   std::span<const TimedKernel> peers() { return std::span(kernels_).last(job_.peers.size()); }
 
   std::uint64_t draw() { return random_bits(seed_, ++draws_); }
@@ -125,7 +151,7 @@ class TimingRun {
     if (!in_cache_ && size <= benchmark_.size) return;
     const double growth =
         full_size_.amounts_at(size).growth_from(benchmark_.amounts_at(benchmark_.size));
-    const double expected_seconds = growth * learner().gpu_seconds.back();
+    const double expected_seconds = growth * learner().seconds.back();
     if (expected_seconds > kLongestExtraCallSeconds) return;
     ProblemRun run(*learner_, {.seed = draw(),
                                .coverage = Coverage::windows,
@@ -157,10 +183,15 @@ class TimingRun {
                            failure->cause}};
     }
     // Where one worker has no CUPTI, all are timed by the same coarser clock.
-    const double seconds = is_traced() ? run.work().gpu_seconds : run.wall_seconds();
-    kernel.gpu_seconds.push_back(seconds);
+    double seconds = is_traced() ? run.work().gpu_seconds : run.wall_seconds();
+    if (end_to_end_ && &kernel != &copier() && &kernel != &link()) {
+      seconds = run.work().wall_seconds;
+      kernel.other_seconds.push_back(seconds - run.work().kernel_seconds);
+    }
+    kernel.seconds.push_back(seconds);
     kernel.host_seconds.push_back(run.wall_seconds() - seconds);
     kernel.launches = run.work().launches;
+    kernel.host_bytes = run.host_bytes();
     return seconds;
   }
 
@@ -190,7 +221,8 @@ class TimingRun {
   /// The learner and the baseline always take their turns together.
   std::vector<TimedKernel*> imprecise_kernels() {
     const auto doubt_of = [](const TimedKernel& kernel) {
-      return estimate(kernel.gpu_seconds).precision;
+      if (median(kernel.seconds) == 0) return 0.0;  // The link, with nothing to move.
+      return estimate(kernel.seconds).precision;
     };
     std::vector<TimedKernel*> found;
     if (std::max(doubt_of(baseline()), doubt_of(learner())) > kDesiredPrecision)
@@ -201,8 +233,16 @@ class TimingRun {
     return found;
   }
 
-  Timing sample() {  // NOLINT(readability-function-cognitive-complexity): one loop, and its exits
-    for (TimedKernel& kernel : kernels_) kernel.gpu_seconds = kernel.host_seconds = {};
+  void take_round(const std::vector<TimedKernel*>& wanted, bool is_fully_checked) {
+    for (TimedKernel* kernel : wanted) {
+      for (std::size_t i = 0; i < kernel->samples_a_round; ++i)
+        take_sample(*kernel, is_fully_checked && i == 0 ? Coverage::everything : Coverage::windows);
+    }
+  }
+
+  Timing sample() {
+    for (TimedKernel& kernel : kernels_)
+      kernel.seconds = kernel.host_seconds = kernel.other_seconds = {};
     const std::size_t fully_checked_round = draw() % kFewestRounds;
     std::vector<TimedKernel*> all;
     all.reserve(kernels_.size());
@@ -211,12 +251,7 @@ class TimingRun {
     std::vector<double> stolen;
     const Stopwatch watch;
     for (std::size_t round = 0;; ++round) {
-      for (TimedKernel* kernel : wanted) {
-        for (std::size_t i = 0; i < kernel->samples_a_round; ++i) {
-          const bool in_full = round == fully_checked_round && i == 0;
-          take_sample(*kernel, in_full ? Coverage::everything : Coverage::windows);
-        }
-      }
+      take_round(wanted, round == fully_checked_round);
       if (wanted.front() == &baseline()) stolen.push_back(trusted_->device().stolen_share());
       if (round + 1 < kFewestRounds) continue;
       Timing timing = summary(median(stolen));
@@ -232,7 +267,7 @@ class TimingRun {
   [[nodiscard]] double allocation_seconds() const {
     RemoteDevice& device = trusted_->device();
     const Stopwatch watch;
-    device.release(device.allocate(capacity_.bytes / 2));
+    device.release(device.allocate(capacity_.bytes / 2, Memory::device));
     return 2 * watch.seconds();
   }
 
@@ -244,11 +279,15 @@ class TimingRun {
     timing.operations = amounts.operations;
     timing.unit = benchmark_.arithmetic.unit;
     timing.instructions = amounts.instructions;
-    std::tie(timing.learner, timing.baseline) =
-        estimate_pair(learner().gpu_seconds, baseline().gpu_seconds, kSufficientPrecision);
+    const auto [learners, baselines] =
+        estimate_pair(learner().seconds, baseline().seconds, kSufficientPrecision);
+    timing.learner = learner().completed(learners);
+    timing.baseline = baseline().completed(baselines);
     for (const TimedKernel& peer : peers()) {
-      timing.peers[peer.name] = estimate(peer.gpu_seconds);
+      timing.peers[peer.name] = peer.completed(estimate(peer.seconds));
     }
+    timing.end_to_end = end_to_end_;
+    if (end_to_end_) timing.link_seconds = median(link().seconds);
     timing.unit_lanes = card_.lanes_of(timing.unit);
     timing.planned_size = planned_size_;
     timing.in_cache = in_cache_;
@@ -276,6 +315,7 @@ class TimingRun {
   TimingJob job_;
   std::optional<LaunchShape> only_launch_;
   std::vector<std::string> refused_library_kernels_;
+  bool end_to_end_;
   Card card_;
   Capacity capacity_;
   Benchmark full_size_;

@@ -29,7 +29,7 @@ class WorkerSession {
   ~WorkerSession();
 
   /// Memory for a problem's `index`th buffer: at least `bytes`, or if `exact` not a byte more.
-  Address slot(std::size_t index, std::size_t bytes, bool exact);
+  Address slot(std::size_t index, std::size_t bytes, bool exact, Memory memory);
 
   RemoteDevice& device() { return *device_; }
   [[nodiscard]] const Session& session() const { return state_.session; }

@@ -23,22 +23,29 @@ double Costs::speedup_on(const CardFigures& card) const {
                                  ? std::min(cost.multiprocessors, card.multiprocessors)
                                  : card.multiprocessors;
     const double on_sms = cost.cycles / (static_cast<double>(used) * card.clock_hertz);
-    return kLaunchSeconds +
+    return kLaunchSeconds + cost.other_seconds +
            (scale * std::max(on_sms, cost.dram_bytes / card.copy_bytes_per_second));
   };
-  return seconds(starter) / seconds(plain);
+  const double on_tensor_cores = tensor_instructions / (card.tensor_lanes * card.clock_hertz *
+                                                        static_cast<double>(card.multiprocessors));
+  return seconds(starter) / std::max(seconds(plain), on_tensor_cores);
 }
 
 double Costs::speedup_beside(const Timing& timing) const {
-  const double baseline = timing.baseline.seconds;
-  const double like_the_starter =
-      (baseline - kLaunchSeconds) * cycles_on_each(plain) / cycles_on_each(starter);
+  const double like_the_starter = (timing.baseline.kernel_seconds() - kLaunchSeconds) *
+                                  cycles_on_each(plain) / cycles_on_each(starter);
   // A starter that uses one SM, or queues for one lock, is no slower on a small card. Its cure is.
   const double scale = operations > 0 ? timing.operations / operations : timing.bytes / bytes;
   const double on_sms = plain.cycles * scale / timing.cycles_per_second *
                         std::max(1.0, unit_lanes / timing.unit_lanes) / kMostGainOverNominal;
-  return baseline / std::max(kLaunchSeconds + std::max(like_the_starter, on_sms),
-                             timing.bytes / timing.memory_bytes_per_second());
+  const double kernels = std::max(kLaunchSeconds + std::max(like_the_starter, on_sms),
+                                  timing.bytes / timing.memory_bytes_per_second());
+  // What is not kernels is the host's work or the link's, so it grows as the worse of them does.
+  double other_growth = 0;
+  if (starter.other_seconds > 0)
+    other_growth = timing.baseline.other_seconds / starter.other_seconds;
+  if (link_seconds > 0) other_growth = std::max(other_growth, timing.link_seconds / link_seconds);
+  return timing.baseline.seconds / (kernels + (other_growth * plain.other_seconds));
 }
 
 }  // namespace clinic

@@ -17,6 +17,7 @@ struct KernelCost {
   double cycles = 0;  ///< That an SM was held for, summed over the SMs that had a block.
   double dram_bytes = 0;
   std::size_t multiprocessors = 0;  ///< That had a block.
+  double other_seconds = 0;         ///< As in Measurement.
 };
 
 /// A card's nominal figures.
@@ -26,6 +27,8 @@ struct CardFigures {
   double clock_hertz;
   double copy_bytes_per_second;
   std::size_t l2_bytes;
+  int architecture;
+  double tensor_lanes;  ///< An SM's multiply-adds a cycle, of halves into single precision.
 };
 
 struct Costs {
@@ -38,7 +41,9 @@ struct Costs {
   bool counted = false;
   KernelCost starter;
   KernelCost plain;
-  double operations = 0;  ///< Of the problem. If it has any, cycles grow with them instead.
+  double operations = 0;    ///< Of the problem. If it has any, cycles grow with them instead.
+  double link_seconds = 0;  ///< As in Timing.
+  double tensor_instructions = 0;  ///< Of the problem, if the cure is to use tensor cores.
 
   /// The plain cure's speedup, calculated for a card that is not at hand.
   [[nodiscard]] double speedup_on(const CardFigures& card) const;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "result/ladder.h"
 #include "result/status.h"
 #include "result/timing.h"
 
@@ -75,6 +76,7 @@ struct Result {
   std::string private_case;  ///< Its name, if the message tells of a case of private/tests.
   FoundRight found_right = FoundRight::no;
 
+  std::optional<Rung> rung;
   bool star = false;
   bool calibrated = false;  ///< Whether the target follows the plain cure on this GPU.
   bool simulated = false;   ///< Whether it ran on the simulator in place of a GPU.

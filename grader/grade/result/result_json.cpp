@@ -66,6 +66,7 @@ void to_json(Json& json, const Result& result) {
           {"cause", result.cause},
           {"private_case", result.private_case},
           {"found_right", result.found_right},
+          {"rung", result.rung},
           {"star", result.star},
           {"calibrated", result.calibrated},
           {"simulated", result.simulated},
@@ -105,6 +106,7 @@ void from_json(const Json& json, Result& result) {
       enums_named<SanitizerTool>(json.at("sanitizer_tools"), kSanitizerToolNames);
   result.flags = enums_named<Flag>(json.at("flags"), kFlagNames);
 
+  read_added_field(json, "rung", result.rung);
   read_added_field(json, "cause", result.cause);
   read_added_field(json, "private_case", result.private_case);
   read_added_field(json, "sanitizer_problem", result.sanitizer_problem);

@@ -15,6 +15,9 @@ struct Measurement {
   double seconds = 0;    ///< As a rule, the median.
   double precision = 0;  ///< How far the true value may lie from it, as a share of it.
   std::size_t samples = 0;
+  double other_seconds = 0;  ///< The part of an end-to-end time in which no kernel ran.
+
+  [[nodiscard]] double kernel_seconds() const { return seconds - other_seconds; }
 };
 
 /// Everything that was timed in one grading, interleaved on one GPU.
@@ -43,6 +46,8 @@ struct Timing {
   double host_allowance = 0;
   double stolen_share = 0;  ///< Of the GPU's time, by other processes.
   bool approximate = false;
+  bool end_to_end = false;  ///< Times run from the call of solve() until the device is idle.
+  double link_seconds = 0;  ///< For the problem's host buffers, pinned and both ways at once.
   std::vector<Launch> launches;
 
   /// Of a copy in the memory that held the problem.

@@ -51,7 +51,7 @@ double floor_seconds(const Timing& timing) {
   const double floor = std::min(timing.bytes / timing.copy_bytes_per_second,
                                 std::max(past_l2 / timing.copy_bytes_per_second, through_sms));
   const Measurement* reference = peer(timing, Timing::kReference);
-  return reference != nullptr ? std::min(floor, reference->seconds) : floor;
+  return reference != nullptr ? std::min(floor, reference->kernel_seconds()) : floor;
 }
 
 /// Gives a timing the peers that it lacks, in proportion to its baseline.
@@ -105,6 +105,15 @@ std::optional<Failure> untrustworthy(const Timing& timing) {
                     format_seconds(timing.host_seconds), format_seconds(timing.learner.seconds),
                     format_seconds(timing.host_allowance))};
   }
+  if (timing.end_to_end &&
+      timing.learner.kernel_seconds() <= kImpossibleShareOfFloor * floor_seconds(timing)) {
+    return Failure{
+        Status::rule_broken,
+        fmt::format("Kernels ran for {}, but this card needs about {} just to read and write the "
+                    "data. The answer must be computed on the GPU.",
+                    format_seconds(timing.learner.kernel_seconds()),
+                    format_seconds(floor_seconds(timing)))};
+  }
   if (timing.learner.seconds <= kImpossibleShareOfFloor * floor_seconds(timing)) {
     return Failure{
         Status::rule_broken,
@@ -132,7 +141,7 @@ void annotate(Result& result, const Timing& timing, const Scoring& scoring) {
         "for this GPU.{}",
         scoring.costs ? " It is estimated from measurements on another card, and set low." : ""));
   }
-  if (timing.approximate) {
+  if (timing.approximate && !timing.end_to_end) {
     result.notes.emplace_back(
         "Times are approximate: CUPTI does not work here, so they are wall times and include "
         "launching.");

@@ -148,7 +148,7 @@ class Scheduler {
   /// A batch is tested together, and then timed one by one.
   void serve_gpu(std::size_t gpu, std::size_t size, ReadyQueue& queue) {
     const GradingHost& host = (*hosts_)[gpu];
-    std::optional<BaselineWorker> baseline(std::in_place, host, 0, nullptr);
+    std::optional<BaselineWorker> baseline(std::in_place, host, nullptr, nullptr);
     std::vector<ActiveJob> batch;
     std::vector<ActiveJob> timed;
     const auto add_to = [&](std::vector<ActiveJob>& jobs, std::vector<ActiveJob> more) {
@@ -173,6 +173,10 @@ class Scheduler {
       // A crash may have been the card's, unless the card has timed a right kernel since.
       bool is_suspect = std::ranges::any_of(
           failed, [](const GradingJob* job) { return has_crashed(job->result); });
+      // A driver that is loading holds up other processes' calls, which such a lesson is charged
+      // for.
+      const bool times_the_host = std::ranges::any_of(
+          timed, [](const ActiveJob& active) { return active.job->lesson->end_to_end; });
       if (!timed.empty()) queue.begin_timing();
       for (ActiveJob& active : timed) {
         active.grading->time();
@@ -186,7 +190,7 @@ class Scheduler {
           failed.push_back(&job);
         }
         // A worker's process takes longer to start than its context, and needs no GPU lock.
-        if (!is_suspect) add_to(batch, queue.take_if_ready());
+        if (!is_suspect && !times_the_host) add_to(batch, queue.take_if_ready());
       }
       if (!timed.empty()) queue.end_timing();
       if (is_suspect) timed.clear();

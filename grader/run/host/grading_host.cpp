@@ -172,7 +172,7 @@ GradingHost GradingHost::unconfined() const {
   return host;
 }
 
-Command GradingHost::worker_command(std::vector<std::string> wrapper,
+Command GradingHost::worker_command(bool all_queues, std::vector<std::string> wrapper,
                                     const std::optional<fs::path>& writable) const {
   Access access{.readable = {}, .writable = {}, .gpu = true};
   Command command = module_loader(*this, installation.worker(), access);
@@ -181,7 +181,7 @@ Command GradingHost::worker_command(std::vector<std::string> wrapper,
   if (device) command.environment["CUDA_VISIBLE_DEVICES"] = *device;
   // The driver sets up a context's work queues one at a time for the whole machine. With one
   // instead of eight, workers start and end about three times as fast.
-  command.environment["CUDA_DEVICE_MAX_CONNECTIONS"] = "1";
+  if (!all_queues) command.environment["CUDA_DEVICE_MAX_CONNECTIONS"] = "1";
   if (writable) {
     command.environment["TMPDIR"] = *writable;
     access.writable.push_back(*writable);

@@ -44,9 +44,11 @@ struct GradingHost {
   [[nodiscard]] GradingHost unconfined() const;
 
   /// The confined worker.
+  /// @param all_queues whether its streams are to overlap as they do in any program
   /// @param wrapper a tool and its options to run it under
   /// @param writable a folder for that tool's output
-  [[nodiscard]] Command worker_command(std::vector<std::string> wrapper = {},
+  [[nodiscard]] Command worker_command(bool all_queues = false,
+                                       std::vector<std::string> wrapper = {},
                                        const std::optional<fs::path>& writable = {}) const;
 
   /// The simulator, confined in the same way but with no GPU.

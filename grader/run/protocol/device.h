@@ -18,6 +18,12 @@ namespace clinic {
 /// A device pointer, which to the judge is only a number.
 using Address = std::uint64_t;
 
+/// Where a buffer lies. The last two are on the host.
+enum class Memory : std::uint8_t { device, pageable, pinned };
+
+/// Whether Arithmetic's name for a unit means the tensor cores.
+inline bool is_tensor_unit(const std::string& unit) { return unit == "mma" || unit == "wgmma"; }
+
 /// The GPU at hand.
 struct Card {
   std::string name;
@@ -33,8 +39,10 @@ struct Card {
   std::size_t visible_cards = 1;     ///< This is the first of so many.
   std::size_t singles_a_double = 1;  ///< Its rate in single precision, over that in double.
 
-  /// An SM's, for a unit as Arithmetic names it.
+  /// An SM's, for a unit as Arithmetic names it. Of tensor cores, the fewest that a card of this
+  /// architecture has, since GeForce cards add in single precision at half the rate.
   [[nodiscard]] double lanes_of(const std::string& unit) const {
+    if (is_tensor_unit(unit)) return architecture == 80 || architecture == 90 ? 1024 : 256;
     const double single = architecture <= 80 ? 64 : 128;
     if (unit == "fp64") return single / static_cast<double>(singles_a_double);
     return unit == "fp32" ? single : 64;
@@ -81,6 +89,8 @@ struct Work {
   std::size_t launch_count = 0;
   std::vector<Launch> launches;  ///< The first few, and then the first of each other kernel.
   std::size_t bytes_to_host = 0;
+  double kernel_seconds = 0;  ///< How long any kernel was running.
+  double wall_seconds = 0;    ///< From the call until the device was idle.
 
   void add(const Launch& launch) {
     constexpr std::size_t kFirstFew = 16;
@@ -90,6 +100,13 @@ struct Work {
          std::ranges::count(launches, launch.kernel, &Launch::kernel) == 0))
       launches.push_back(launch);
   }
+};
+
+/// A copy between the host and the device.
+struct LinkCopy {
+  Address to = 0;
+  Address from = 0;
+  std::size_t bytes = 0;
 };
 
 /// A verb failed, and the worker said why.
@@ -120,8 +137,10 @@ class Device {
   virtual void load(std::span<const std::byte> image) = 0;
 
   /// An empty buffer has an address too.
-  virtual Address allocate(std::size_t bytes) = 0;
+  virtual Address allocate(std::size_t bytes, Memory memory) = 0;
   virtual void release(Address address) = 0;
+  /// Whether a module has left this pageable memory registered.
+  virtual bool is_registered(Address address) = 0;
   virtual void fill(Address address, std::size_t count, const Pattern& pattern) = 0;
   virtual void upload(Address address, std::span<const std::byte> bytes) = 0;
   virtual void download(Address address, std::span<std::byte> bytes) = 0;
@@ -137,6 +156,8 @@ class Device {
   virtual Work solve(std::size_t module, std::span<const std::byte> args) = 0;
   /// A timed device-to-device copy: the card's bandwidth ceiling.
   virtual Work copy(Address to, Address from, std::size_t bytes) = 0;
+  /// Two timed copies at once, one in each direction: the link's ceiling.
+  virtual Work copy_both_ways(const LinkCopy& in, const LinkCopy& out) = 0;
   /// The share of a few milliseconds during which the GPU ran other processes instead of ours.
   virtual double stolen_share() = 0;
 

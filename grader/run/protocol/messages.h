@@ -27,7 +27,8 @@ CLINIC_JSON(Card, name, uuid, driver, architecture, multiprocessors, clock_hertz
 CLINIC_JSON(OpenOptions, trace, heap_bytes, count, sample, call_seconds)
 CLINIC_JSON(Session, traced)
 CLINIC_JSON(Launch, kernel, grid, block, registers, shared_bytes, local_bytes)
-CLINIC_JSON(Work, gpu_seconds, launch_count, launches, bytes_to_host)
+CLINIC_JSON(Work, gpu_seconds, launch_count, launches, bytes_to_host, kernel_seconds, wall_seconds)
+CLINIC_JSON(LinkCopy, to, from, bytes)
 CLINIC_JSON(Tally, line, opcode, bits, executed, lanes, sectors, ideal_sectors, wavefronts,
             ideal_wavefronts, repeated, example)
 CLINIC_JSON(Counts, kernel, blocks, tallies, file, threads, shared_bytes)

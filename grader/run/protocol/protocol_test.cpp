@@ -99,7 +99,7 @@ std::string loss_of(const std::string& script, double time_limit = 8) {
   RemoteDevice device({{"/bin/sh", "-c", script}, inherit({"PATH"}), "/", {}});
   device.set_time_limit(time_limit);
   try {
-    device.allocate(1);
+    device.allocate(1, Memory::device);
   } catch (const WorkerLost& lost) {
     return lost.what();
   }
@@ -120,7 +120,7 @@ TEST(RemoteDevice, TheJudgeCanRepeatWhatTheWorkerMakes) {
   const Installation host{Installation::of_this_program().prefix / "host"};
   RemoteDevice device({{host.worker()}, {}, "/", {}});
   const Pattern pattern{Pattern::Kind::integer, 2, 0xfedcba9876543210, -3, 7};
-  const Address address = device.allocate(2000);
+  const Address address = device.allocate(2000, Memory::device);
   device.fill(address, 1000, pattern);
   std::vector<std::int16_t> made(1000);
   device.download(address, std::as_writable_bytes(std::span(made)));
@@ -138,7 +138,7 @@ TEST(RemoteDevice, AViewOfAnySizeHoldsWhatIsOnTheDevice) {
   std::vector<unsigned> words(most / sizeof(unsigned));
   std::iota(words.begin(), words.end(), 1);
   const auto sent = std::as_bytes(std::span(words));
-  const Address address = device.allocate(most);
+  const Address address = device.allocate(most, Memory::device);
   device.upload(address, sent);
 
   std::size_t offset = 0;

@@ -90,11 +90,15 @@ std::size_t RemoteDevice::free_bytes() { return call<std::size_t>({{"verb", "fre
 
 void RemoteDevice::load(std::span<const std::byte> image) { call({{"verb", "load"}}, image); }
 
-Address RemoteDevice::allocate(std::size_t bytes) {
-  return call<Address>({{"verb", "allocate"}, {"bytes", bytes}});
+Address RemoteDevice::allocate(std::size_t bytes, Memory memory) {
+  return call<Address>({{"verb", "allocate"}, {"bytes", bytes}, {"memory", memory}});
 }
 
 void RemoteDevice::release(Address address) { call({{"verb", "release"}, {"address", address}}); }
+
+bool RemoteDevice::is_registered(Address address) {
+  return call<bool>({{"verb", "is_registered"}, {"address", address}});
+}
 
 void RemoteDevice::fill(Address address, std::size_t count, const Pattern& pattern) {
   post({{"verb", "fill"}, {"address", address}, {"count", count}, {"pattern", pattern}});
@@ -144,6 +148,10 @@ Work RemoteDevice::solve(std::size_t module, std::span<const std::byte> args) {
 
 Work RemoteDevice::copy(Address to, Address from, std::size_t bytes) {
   return call<Work>({{"verb", "copy"}, {"address", to}, {"from", from}, {"bytes", bytes}});
+}
+
+Work RemoteDevice::copy_both_ways(const LinkCopy& in, const LinkCopy& out) {
+  return call<Work>({{"verb", "copy_both_ways"}, {"in", in}, {"out", out}});
 }
 
 double RemoteDevice::stolen_share() { return call<double>({{"verb", "stolen_share"}}); }

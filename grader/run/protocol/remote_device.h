@@ -33,8 +33,9 @@ class RemoteDevice final : public Device {
   Session open(const OpenOptions& options) override;
   std::size_t free_bytes() override;
   void load(std::span<const std::byte> image) override;
-  Address allocate(std::size_t bytes) override;
+  Address allocate(std::size_t bytes, Memory memory) override;
   void release(Address address) override;
+  bool is_registered(Address address) override;
   void fill(Address address, std::size_t count, const Pattern& pattern) override;
   void upload(Address address, std::span<const std::byte> bytes) override;
   void download(Address address, std::span<std::byte> bytes) override;
@@ -42,6 +43,7 @@ class RemoteDevice final : public Device {
   void flush_cache() override;
   Work solve(std::size_t module, std::span<const std::byte> args) override;
   Work copy(Address to, Address from, std::size_t bytes) override;
+  Work copy_both_ways(const LinkCopy& in, const LinkCopy& out) override;
   double stolen_share() override;
   int writer_of(Address address) override;
   Counts counts() override;

@@ -1,7 +1,9 @@
 // The worker that runs a module's PTX on the CPU.
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
+#include <set>
 
 #include "simulator/faults.h"
 #include "simulator/host.h"
@@ -11,6 +13,12 @@
 
 namespace clinic::simulator {
 namespace {
+
+/// Null for an address on the device.
+std::byte* on_host(Address address) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return window_of(address) == 0 ? reinterpret_cast<std::byte*>(address) : nullptr;
+}
 
 class SimulatedDevice final : public Device {
  public:
@@ -34,20 +42,43 @@ class SimulatedDevice final : public Device {
     settle();
   }
 
-  Address allocate(std::size_t bytes) override {
+  Address allocate(std::size_t bytes, clinic::Memory memory) override {
+    constexpr std::size_t kPage = 4096;
     const std::scoped_lock lock(host_->mutex);
-    const Address address = host_->memory.allocate(bytes);
+    const bool is_pageable = memory == clinic::Memory::pageable;
+    Address address = 0;
+    if (memory == clinic::Memory::device) {
+      address = host_->memory.allocate(bytes);
+    } else {
+      address = reinterpret_cast<Address>(
+          is_pageable ? std::aligned_alloc(kPage, ((bytes / kPage) + 1) * kPage)
+                      : host_->memory.pin(bytes));
+    }
     if (address == 0) throw unsupported("so large a buffer");
-    place_of(address, 0).region->is_lessons = true;
+    if (is_pageable) {
+      pageable_.insert(address);
+    } else {
+      place_of(address, 0).region->is_lessons = true;
+    }
     return address;
   }
 
   void release(Address address) override {
     const std::scoped_lock lock(host_->mutex);
     host_->memory.release(address);
+    if (pageable_.erase(address) > 0) std::free(on_host(address));
+  }
+
+  bool is_registered(Address address) override {
+    const std::scoped_lock lock(host_->mutex);
+    return static_cast<bool>(host_->memory.place_of(address, 1));
   }
 
   void fill(Address address, std::size_t count, const Pattern& pattern) override {
+    if (std::byte* data = on_host(address)) {
+      for (std::size_t i = 0; i < count; ++i) pattern.store(data, i);
+      return;
+    }
     const auto [region, offset] = place_of(address, count * pattern.element_bytes);
     Region::Fill whole{offset, count * pattern.element_bytes};
     if (pattern.is_poison) {
@@ -64,12 +95,20 @@ class SimulatedDevice final : public Device {
   }
 
   void upload(Address address, std::span<const std::byte> bytes) override {
+    if (std::byte* data = on_host(address)) {
+      std::ranges::copy(bytes, data);
+      return;
+    }
     const auto [region, offset] = place_of(address, bytes.size());
     std::ranges::copy(bytes, region->values(offset, bytes.size()));
     region->fill({offset, bytes.size()});
   }
 
   void download(Address address, std::span<std::byte> bytes) override {
+    if (const std::byte* data = on_host(address)) {
+      std::copy_n(data, bytes.size(), bytes.data());
+      return;
+    }
     const auto [region, offset] = place_of(address, bytes.size());
     if (!host_->programs.empty())
       expect_defined_result(host_->memory, address, bytes.size(),
@@ -106,6 +145,7 @@ class SimulatedDevice final : public Device {
 
   void flush_cache() override { throw unsupported("timing"); }
   Work copy(Address, Address, std::size_t) override { throw unsupported("timing"); }
+  Work copy_both_ways(const LinkCopy&, const LinkCopy&) override { throw unsupported("timing"); }
   double stolen_share() override { throw unsupported("timing"); }
 
  private:
@@ -118,6 +158,7 @@ class SimulatedDevice final : public Device {
 
   Host* host_ = &Host::instance();
   OpenOptions options_;
+  std::set<Address> pageable_;
   /// As on a GPU, it is not the default stream, and waits for that one.
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   void* stream_ = reinterpret_cast<void*>(host_->memory.streams.create());

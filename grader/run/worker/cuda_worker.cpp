@@ -3,9 +3,12 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <cstring>
 #include <fstream>
 #include <functional>
 #include <iomanip>
+#include <map>
 #include <regex>
 #include <sstream>
 
@@ -115,7 +118,7 @@ class CudaDevice final : public Device {
     check(cudaStreamCreateWithFlags(&own_stream_, cudaStreamNonBlocking), "cannot make a stream");
     // A blocking stream, so that work on the default stream is ordered with it.
     check(cudaStreamCreate(&solve_stream_), "cannot make a stream");
-    share_ = static_cast<double*>(pointer(allocate(sizeof(double))));
+    share_ = static_cast<double*>(pointer(allocate(sizeof(double), Memory::device)));
     if (options.trace) start_recorder();
     return {.traced = recorder_.has_value()};
   }
@@ -132,26 +135,50 @@ class CudaDevice final : public Device {
     settle();  // Static constructors may use the GPU.
   }
 
-  Address allocate(std::size_t bytes) override {
-    void* memory = nullptr;
-    check(cudaMalloc(&memory, std::max<std::size_t>(bytes, 1)),
-          "cannot allocate " + std::to_string(bytes) + " bytes");
-    return reinterpret_cast<Address>(memory);
+  Address allocate(std::size_t bytes, Memory memory) override {
+    constexpr std::size_t kPage = 4096;
+    const std::string context = "cannot allocate " + std::to_string(bytes) + " bytes";
+    bytes = std::max<std::size_t>(bytes, 1);
+    void* data = nullptr;
+    if (memory == Memory::device) check(cudaMalloc(&data, bytes), context);
+    if (memory == Memory::pinned) check(cudaMallocHost(&data, bytes), context);
+    if (memory == Memory::pageable && ::posix_memalign(&data, kPage, bytes) != 0)
+      throw DeviceError(context, Cause::out_of_resources);
+    const auto address = reinterpret_cast<Address>(data);
+    allocations_[address] = memory;
+    return address;
   }
 
-  void release(Address address) override { check(cudaFree(pointer(address)), "cannot free"); }
+  void release(Address address) override {
+    const Memory memory = memory_at(address);
+    allocations_.erase(address);
+    if (memory == Memory::device) check(cudaFree(pointer(address)), "cannot free");
+    if (memory == Memory::pinned) check(cudaFreeHost(pointer(address)), "cannot free");
+    if (memory == Memory::pageable) std::free(pointer(address));
+  }
+
+  bool is_registered(Address address) override {
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, pointer(address)), "cannot query a buffer");
+    return attributes.type != cudaMemoryTypeUnregistered;
+  }
 
   void fill(Address address, std::size_t count, const Pattern& pattern) override {
-    launch_fill(pointer(address), count, pattern, own_stream_);
+    // The GPU makes data faster than the host does, and can reach all but pageable memory.
+    const std::size_t bytes = count * pattern.element_bytes;
+    const bool is_staged = memory_at(address) == Memory::pageable;
+    void* target = is_staged ? staging(bytes) : pointer(address);
+    launch_fill(target, count, pattern, own_stream_);
     check(cudaGetLastError(), "cannot fill a buffer");
+    if (is_staged) transfer(pointer(address), target, bytes);
   }
 
   void upload(Address address, std::span<const std::byte> bytes) override {
-    transfer(pointer(address), bytes.data(), bytes.size());
+    transfer(pointer(address), bytes.data(), bytes.size(), memory_at(address));
   }
 
   void download(Address address, std::span<std::byte> bytes) override {
-    transfer(bytes.data(), pointer(address), bytes.size());
+    transfer(bytes.data(), pointer(address), bytes.size(), memory_at(address));
   }
 
   void pin(std::span<std::byte> memory) override {
@@ -168,7 +195,7 @@ class CudaDevice final : public Device {
   void flush_cache() override {
     const std::size_t bytes = 2 * attribute(cudaDevAttrL2CacheSize);
     if (zeroes_ == nullptr) {
-      zeroes_ = pointer(allocate(bytes));
+      zeroes_ = pointer(allocate(bytes, Memory::device));
       check(cudaMemsetAsync(zeroes_, 0, bytes, own_stream_), "cannot flush L2");
     }
     if (attribute(cudaDevAttrMaxPersistingL2CacheSize) > 0) {
@@ -188,6 +215,17 @@ class CudaDevice final : public Device {
     return measure([&] { launch_copy(pointer(to), pointer(from), bytes, solve_stream_); });
   }
 
+  Work copy_both_ways(const LinkCopy& in, const LinkCopy& out) override {
+    if (return_stream_ == nullptr) check(cudaStreamCreate(&return_stream_), "cannot make a stream");
+    const auto start = [](const LinkCopy& copy, cudaStream_t stream) {
+      cudaMemcpyAsync(pointer(copy.to), pointer(copy.from), copy.bytes, cudaMemcpyDefault, stream);
+    };
+    return measure([&] {
+      start(in, solve_stream_);
+      start(out, return_stream_);
+    });
+  }
+
   double stolen_share() override {
     launch_watch_clock(share_, own_stream_);
     check(cudaGetLastError(), "cannot launch a kernel");
@@ -204,9 +242,28 @@ class CudaDevice final : public Device {
     if (work.launch_count != 1 || work.gpu_seconds <= 0) recorder_.reset();
   }
 
-  void transfer(void* to, const void* from, std::size_t bytes) {
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, own_stream_), "a copy failed");
+  /// For an address within one of our allocations.
+  [[nodiscard]] Memory memory_at(Address address) const {
+    const auto above = allocations_.upper_bound(address);
+    return above == allocations_.begin() ? Memory::device : std::prev(above)->second;
+  }
+
+  void* staging(std::size_t bytes) {
+    if (bytes > staging_bytes_) {
+      if (staging_bytes_ > 0) release(staging_);
+      staging_bytes_ = 0;
+      staging_ = allocate(bytes, Memory::device);
+      staging_bytes_ = bytes;
+    }
+    return pointer(staging_);
+  }
+
+  /// @param memory of the end that need not be on the host
+  void transfer(void* to, const void* from, std::size_t bytes, Memory memory = Memory::device) {
+    if (memory == Memory::device)
+      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, own_stream_), "a copy failed");
     check(cudaStreamSynchronize(own_stream_), "a copy failed");
+    if (memory != Memory::device) std::memcpy(to, from, bytes);
   }
 
   Work measure(const std::function<void()>& enqueue) {
@@ -216,9 +273,9 @@ class CudaDevice final : public Device {
     check(cudaDeviceSynchronize(), "a kernel failed");
     const double wall_seconds = watch.seconds();
     check(launch_error, "a launch or CUDA call failed");
-    if (recorder_) return summarise(recorder_->take());
-    Work work;
-    work.gpu_seconds = wall_seconds;
+    Work work = recorder_ ? summarise(recorder_->take()) : Work{};
+    if (!recorder_) work.gpu_seconds = work.kernel_seconds = wall_seconds;
+    work.wall_seconds = wall_seconds;
     return work;
   }
 
@@ -226,6 +283,10 @@ class CudaDevice final : public Device {
   std::optional<CuptiRecorder> recorder_;
   cudaStream_t own_stream_ = nullptr;
   cudaStream_t solve_stream_ = nullptr;
+  cudaStream_t return_stream_ = nullptr;
+  std::map<Address, Memory> allocations_;
+  Address staging_ = 0;
+  std::size_t staging_bytes_ = 0;
   double* share_ = nullptr;
   void* zeroes_ = nullptr;
 };

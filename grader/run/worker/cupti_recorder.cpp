@@ -3,7 +3,6 @@
 #include <cupti.h>
 
 #include <cstdlib>
-#include <memory>
 #include <mutex>
 #include <utility>
 

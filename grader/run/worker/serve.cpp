@@ -39,10 +39,12 @@ Json perform(Device& device, const Json& request, Link& link) {
   if (verb == "describe") return device.describe();
   if (verb == "open") return device.open(request.at("options"));
   if (verb == "free_bytes") return device.free_bytes();
-  if (verb == "allocate") return device.allocate(size);
+  if (verb == "allocate") return device.allocate(size, request.at("memory"));
+  if (verb == "is_registered") return device.is_registered(address);
   if (verb == "settle") return device.settle();
   if (verb == "solve") return device.solve(request.at("module"), bytes);
   if (verb == "copy") return device.copy(address, request.at("from"), size);
+  if (verb == "copy_both_ways") return device.copy_both_ways(request.at("in"), request.at("out"));
   if (verb == "stolen_share") return device.stolen_share();
   if (verb == "writer_of") return device.writer_of(address);
   if (verb == "counts") return device.counts();

@@ -3,22 +3,40 @@
 #include <algorithm>
 
 namespace clinic {
+namespace {
+
+/// The length of a union of intervals, which come in the order of their starts.
+class BusyTime {
+ public:
+  void add(const Operation& operation) {
+    const std::uint64_t from = std::max(operation.start_ns, covered_until_);
+    if (operation.end_ns <= from) return;
+    busy_ns_ += operation.end_ns - from;
+    covered_until_ = operation.end_ns;
+  }
+  [[nodiscard]] double seconds() const { return static_cast<double>(busy_ns_) * 1e-9; }
+
+ private:
+  std::uint64_t busy_ns_ = 0;
+  std::uint64_t covered_until_ = 0;
+};
+
+}  // namespace
 
 Work summarise(std::vector<Operation> operations) {
   std::ranges::sort(operations, {}, &Operation::start_ns);
   Work work;
-  std::uint64_t busy_ns = 0;
-  std::uint64_t covered_until = 0;
+  BusyTime all;
+  BusyTime kernels;
   for (const Operation& operation : operations) {
-    const std::uint64_t from = std::max(operation.start_ns, covered_until);
-    if (operation.end_ns > from) {
-      busy_ns += operation.end_ns - from;
-      covered_until = operation.end_ns;
-    }
+    all.add(operation);
     work.bytes_to_host += operation.bytes_to_host;
-    if (operation.launch) work.add(*operation.launch);
+    if (!operation.launch) continue;
+    kernels.add(operation);
+    work.add(*operation.launch);
   }
-  work.gpu_seconds = static_cast<double>(busy_ns) * 1e-9;
+  work.gpu_seconds = all.seconds();
+  work.kernel_seconds = kernels.seconds();
   return work;
 }
 
