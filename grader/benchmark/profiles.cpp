@@ -4,7 +4,8 @@
 
 #include "check/compiled_lesson.h"
 #include "collect/profiler.h"
-#include "rules/rules.h"
+#include "course/costs_file.h"
+#include "rules/problem_rules.h"
 #include "support/parallel.h"
 
 namespace clinic {
@@ -19,7 +20,9 @@ std::string findings_on(const GradingHost& host, const Lesson& lesson, const fs:
   write_file(stem + ".raw.csv", pages.raw);
   write_file(stem + ".source.csv", pages.source);
 
-  const Diagnosis diagnosis = diagnose(parse_profile(pages));
+  const std::optional<Costs> costs = recorded_costs(lesson);
+  const Diagnosis diagnosis =
+      diagnose_problem(parse_profile(pages), costs && !costs->in_cache ? costs->bytes : 0);
   std::string names = diagnosis.limit.empty() ? "" : "at a limit";
   for (const Finding& finding : diagnosis.findings)
     names += (names.empty() ? "" : ", ") + finding.name;

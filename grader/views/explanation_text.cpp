@@ -91,7 +91,7 @@ std::string figure_table_text(const char* title, const char* left, const char* r
       style.paint(Tone::strong, fmt::format("{:27}{:>10}{:>10}", title, left, right)) + "\n";
   for (const Figure& figure : figures) {
     const auto [before, after] = format_values(figure);
-    text += fmt::format("  {:25}{:>10}{:>10}  {}\n", figure.name, before, after,
+    text += fmt::format("  {:25}{:>10}{:>10}  {}\n", printable(figure.name), before, after,
                         style.paint(Tone::faint, figure.unit));
   }
   return text + "\n";

@@ -8,16 +8,29 @@
 #include "check/compiled_lesson.h"
 #include "collect/fault_counts.h"
 #include "collect/profiler.h"
+#include "collect/traced_call.h"
+#include "rules/problem_rules.h"
 #include "rules/rules.h"
 #include "rules/suspects.h"
 
 namespace clinic {
 namespace {
 
+constexpr int kPartOfCases = 3;
 constexpr double kLeastHotShare = 0.01;
+constexpr double kLeastShareOfCall = 0.1;
+
+bool is_starter(const Source& source, const Source& starter) {
+  return source.text == starter.text && source.headers == starter.headers;
+}
+
+/// The profiled call is at the planned size, and is larger than a timed one that stays in L2.
+double least_bytes_of(const std::optional<Timing>& timing) {
+  return timing && !timing->in_cache && timing->size == timing->planned_size ? timing->bytes : 0;
+}
 
 Explanation from_counters(const GradingHost& host, const Lesson& lesson, const Source& source,
-                          const ExplainOptions& options) {
+                          double least_bytes, const ExplainOptions& options) {
   const ScratchFolder scratch;
   const auto profile = [&](const Source& kernel, const fs::path& report) {
     try {
@@ -33,10 +46,10 @@ Explanation from_counters(const GradingHost& host, const Lesson& lesson, const S
   const Profile learner =
       profile(source, options.keep_report.value_or(scratch.path() / "learner.ncu-rep"));
   const Source baseline = source_of_file(lesson, lesson.baseline());
-  if (baseline.text == source.text && baseline.headers == source.headers)
-    return explain_counters(learner, learner);
+  if (is_starter(source, baseline)) return explain_counters(learner, learner, least_bytes);
   options.on_stage("profiling the baseline");
-  return explain_counters(profile(baseline, scratch.path() / "baseline.ncu-rep"), learner);
+  return explain_counters(profile(baseline, scratch.path() / "baseline.ncu-rep"), learner,
+                          least_bytes);
 }
 
 Explanation from_suspects(const GradingHost& host, const Source& source, const Result& graded,
@@ -67,10 +80,12 @@ Explanation from_suspects(const GradingHost& host, const Source& source, const R
 void add_simulation(const GradingHost& host, const Lesson& lesson, const Source& source,
                     std::uint64_t seed, Explanation& explanation) {
   const Source starter = source_of_file(lesson, lesson.baseline());
-  auto meanwhile =
-      std::async(std::launch::async, [&] { return simulated_counts(host, lesson, starter, seed); });
+  std::future<Counts> meanwhile;
+  if (!is_starter(source, starter))
+    meanwhile = std::async(std::launch::async,
+                           [&] { return simulated_counts(host, lesson, starter, seed); });
   const Counts counts = simulated_counts(host, lesson, source, seed);
-  const Counts baseline = meanwhile.get();
+  const Counts baseline = meanwhile.valid() ? meanwhile.get() : counts;
   explanation.accesses = worst_accesses(baseline, counts);
   if (explanation.evidence == "counters") return;
 
@@ -114,11 +129,42 @@ Explanation from_best_evidence(const GradingHost& host, const Lesson& lesson, co
   if (graded.simulated)
     return from_suspects(host, source, graded, "It did not run on a GPU, so there are no times.");
   try {
-    return from_counters(host, lesson, source, options);
+    return from_counters(host, lesson, source, least_bytes_of(graded.timing), options);
   } catch (const NoCounters& why) {
     return from_suspects(host, source, graded,
                          fmt::format("There are no hardware counters: {}.", why.what()));
   }
+}
+
+/// Adds each kernel's time, and for an end-to-end lesson what lies between the kernels.
+void add_traced_call(const GradingHost& host, const Lesson& lesson, const Source& source,
+                     Explanation& explanation) {
+  const Source starter = source_of_file(lesson, lesson.baseline());
+  const Work learner = trace_call(host, lesson, source);
+  if (learner.activities.empty()) return;
+  const Work baseline = is_starter(source, starter) ? learner : trace_call(host, lesson, starter);
+  const auto put_first = [](auto& list, const auto& more) {
+    list.insert(list.begin(), more.begin(), more.end());
+  };
+  put_first(explanation.figures, kernel_figures(baseline, learner));
+  if (!lesson.end_to_end) return;
+
+  put_first(explanation.figures, wall_time_figures(baseline, learner));
+  std::vector<Finding>& findings = explanation.findings;
+  const double share = learner.kernel_seconds / learner.wall_seconds;
+  for (Finding& each : findings) {
+    each.weight *= share;
+    if (each.gain) each.gain = 1 / (1 - share + (share / *each.gain));
+  }
+  std::erase_if(findings, [&](const Finding& each) {
+    return (each.weight > 0 ? each.weight : share) < kLeastShareOfCall;
+  });
+  if (share < 1 - kLeastShareOfCall) explanation.limit.clear();
+  put_first(findings, diagnose_call(learner));
+  std::ranges::stable_sort(findings, std::greater(), &Finding::weight);
+  explanation.notes.emplace_back(
+      "The parts of the time are from a traced call, in which each launch takes a little longer "
+      "than in a timed one.");
 }
 
 fs::path memory_of(const Course& course, const std::string& lesson) {
@@ -127,8 +173,8 @@ fs::path memory_of(const Course& course, const std::string& lesson) {
 
 }  // namespace
 
-Explanation explain_counters(const Profile& baseline, const Profile& learner) {
-  Diagnosis diagnosis = diagnose(learner);
+Explanation explain_counters(const Profile& baseline, const Profile& learner, double least_bytes) {
+  Diagnosis diagnosis = diagnose_problem(learner, least_bytes);
   Explanation explanation;
   explanation.evidence = "counters";
   explanation.kernel = learner.kernel;
@@ -163,6 +209,15 @@ Explanation explain(const GradingHost& host, const Course& course, const Source&
       explanation.notes.push_back(fmt::format("There are no simulated counts: {}", error.what()));
     }
   }
+  if (graded.is_right() && graded.timing &&
+      (lesson.end_to_end || graded.timing->launches.size() > 1)) {
+    options.on_stage("tracing a call");
+    try {
+      add_traced_call(host, lesson, source, explanation);
+    } catch (const std::runtime_error& error) {
+      explanation.notes.push_back(fmt::format("A call could not be traced: {}", error.what()));
+    }
+  }
   explanation.lesson = graded.lesson;
   explanation.source_hash = graded.provenance.source_hash;
   for (Finding& finding : explanation.findings) {
@@ -174,7 +229,8 @@ Explanation explain(const GradingHost& host, const Course& course, const Source&
 
 std::string lesson_teaching(const Course& course, const std::string& fault) {
   const auto teacher = std::ranges::find_if(course.lessons(), [&](const Lesson& each) {
-    return std::ranges::count(each.bottleneck, fault) > 0;
+    // To name a case would give its diagnosis away.
+    return each.part < kPartOfCases && std::ranges::count(each.bottleneck, fault) > 0;
   });
   return teacher != course.lessons().end() ? teacher->id : "";
 }

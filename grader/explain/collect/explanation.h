@@ -37,7 +37,9 @@ CLINIC_JSON(Explanation, lesson, source_hash, evidence, kernel, limit, findings,
             hot_lines, lines, accesses, notes)
 
 /// From two kernels' counters. Its lesson and source are left for the caller to name.
-Explanation explain_counters(const Profile& baseline, const Profile& learner);
+/// @param least_bytes that the problem must move through DRAM, or 0 if that is not known
+Explanation explain_counters(const Profile& baseline, const Profile& learner,
+                             double least_bytes = 0);
 
 struct ExplainOptions {
   std::optional<fs::path> keep_report;

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <ranges>
+
 #include "check/check.h"
 #include "check/judge_process.h"
 #include "host/gpu_lock.h"
@@ -15,6 +18,7 @@ namespace {
 constexpr int kFirstWithSplitFmaPipe = 86;
 constexpr std::size_t kLaunchesAtOnce = 8;
 constexpr std::size_t kMostTimedLaunches = 1000;
+constexpr double kShareOfLongest = 0.8;
 
 std::vector<std::string> counters(bool has_split_fma_pipe) {
   std::vector<std::string> names(metric::kCollected.begin(), metric::kCollected.end());
@@ -82,8 +86,14 @@ void collect_report(const GradingHost& host, const Lesson& lesson, const Source&
   run_profiler(host, lesson, source, times, capacity,
                {fmt::format("--metrics={}", metric::kNanoseconds),
                 fmt::format("--launch-count={}", kMostTimedLaunches)});
-  if (const std::size_t longest = launches_in(times).longest_launch(); longest >= kLaunchesAtOnce)
-    collect(longest, 1);
+  const RawPage all = launches_in(times);
+  const std::size_t longest = all.longest_launch();
+  // Among launches that are alike, the first few tell more than the longest alone.
+  const bool is_like_the_first = std::ranges::any_of(
+      all.launches() | std::views::take(kLaunchesAtOnce), [&](const ProfiledLaunch& each) {
+        return each.seconds > kShareOfLongest * all.launches()[longest].seconds;
+      });
+  if (!is_like_the_first) collect(longest, 1);
 }
 
 std::string count_in_one_pass(const GradingHost& host, const Lesson& lesson, const Source& source,
@@ -91,7 +101,7 @@ std::string count_in_one_pass(const GradingHost& host, const Lesson& lesson, con
   const ScratchFolder scratch;
   const fs::path report = scratch.path() / "counted.ncu-rep";
   run_profiler(host, lesson, source, report, cached,
-               {"--metrics=" + metrics, fmt::format("--launch-count={}", kLaunchesAtOnce),
+               {"--metrics=" + metrics, fmt::format("--launch-count={}", kMostTimedLaunches),
                 cached ? "--cache-control=none" : "--cache-control=all"});
   return export_page(*host.toolkit.profiler, report, {"--page=raw"});
 }

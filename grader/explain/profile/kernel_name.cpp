@@ -8,8 +8,11 @@
 namespace clinic {
 
 std::string short_name_of(const std::string& symbol) {
-  std::string name = demangled(symbol);
-  if (name == symbol) return name;
+  const std::string name = demangled(symbol);
+  return name == symbol ? name : without_signature(name);
+}
+
+std::string without_signature(std::string name) {
   name = replace_all(name, "(anonymous namespace)::", "");
   // The parameters are the last brackets, and may hold brackets of their own.
   for (std::size_t depth = 0; name.ends_with(')') || (depth > 0 && !name.empty());) {

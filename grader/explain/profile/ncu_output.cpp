@@ -65,6 +65,12 @@ Profile parse_profile(const NcuPages& pages) {
   Profile profile = raw.profile_of(raw.longest_launch(), source.located(source.instructions()));
   if (profile.code.size() == 0) throw std::runtime_error("its report holds no instructions");
   profile.source = source.texts_of(profile.code);
+  for (std::size_t i = 0; i < raw.launches().size(); ++i) {
+    const Profile each = raw.profile_of(i);
+    profile.launches.push_back({each.kernel, raw.launches()[i].seconds, each[metric::kDramBytes],
+                                each[metric::kRequestedLoadBytes],
+                                each[metric::kRequestedStoreBytes]});
+  }
   return profile;
 }
 

@@ -69,10 +69,20 @@ struct Load {
   double busy = 0;
 };
 
+/// What one of a call's launches moved.
+struct LaunchTraffic {
+  std::string kernel;
+  double seconds = 0;
+  double dram_bytes = 0;
+  double loaded_bytes = 0;  ///< That its threads asked for, as are the stored ones.
+  double stored_bytes = 0;
+};
+
 /// The counters of one launch.
 struct Profile {
   std::string kernel;
-  double share_of_time = 1;  ///< Of all the launches that were profiled.
+  double share_of_time = 1;             ///< Of all the launches that were profiled.
+  std::vector<LaunchTraffic> launches;  ///< All of those, in a lesson.
   bool is_simulated = false;
   std::map<std::string, double> metrics;
   Code code;

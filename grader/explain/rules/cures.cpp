@@ -88,6 +88,10 @@ constexpr std::array kCures{
     Cure{"memory_latency", "Issue more loads before using the first, or run more warps.",
          kLargerCalls},
 
+    Cure{"repeated_passes", "Do the work of several passes in one, while the data is on the chip."},
+    Cure{"intermediate_arrays",
+         "Fuse the kernels, and keep what they hand on in registers or shared memory."},
+
     Cure{"host_bound",
          "Profile the CPU's side, and move that work to the GPU or run it beside the kernels."},
     Cure{"transfer_bound",

@@ -16,7 +16,6 @@ using Part = WallTime::Part;
 /// Of the time apart from starting and ending.
 constexpr double kLeastProgramShare = 0.15;
 constexpr double kLeastHostShare = 0.4;
-constexpr double kLeastProgramSeconds = 0.01;
 constexpr std::size_t kFewestRepeats = 10;
 constexpr double kSmallCopyBytes = 64e3;
 
@@ -137,7 +136,8 @@ Saving allocation_in_loop(const WallTime& wall) {
 
 }  // namespace
 
-std::vector<Finding> diagnose_program(const Timeline& timeline, const WallTime& wall) {
+std::vector<Finding> diagnose_program(const Timeline& timeline, const WallTime& wall,
+                                      double least_seconds) {
   const double all = Spans(wall.run).seconds();
   const double own = all - wall.of(Part::starting).seconds();
   std::vector<Finding> findings;
@@ -145,7 +145,7 @@ std::vector<Finding> diagnose_program(const Timeline& timeline, const WallTime& 
        {host_bound(wall), transfer_bound(timeline, wall), pageable_copies(timeline, wall),
         no_overlap(timeline, wall), launch_overhead(timeline, wall), allocation_in_loop(wall)}) {
     const bool is_host = std::string_view(saving.name) == "host_bound";
-    if (saving.seconds < kLeastProgramSeconds ||
+    if (saving.seconds <= least_seconds ||
         saving.seconds < own * (is_host ? kLeastHostShare : kLeastProgramShare))
       continue;
     findings.push_back({.name = saving.name,

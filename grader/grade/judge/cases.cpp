@@ -238,10 +238,11 @@ ModuleUnderTest::ModuleUnderTest(CasesJob job)
 }
 
 void ModuleUnderTest::open() {
-  OpenOptions options{.trace = job_.mode == CasesMode::full,
+  OpenOptions options{.trace = job_.mode == CasesMode::full || job_.mode == CasesMode::traced,
                       .heap_bytes = job_.heap_bytes,
                       .count = job_.mode == CasesMode::counted,
-                      .sample = job_.mode == CasesMode::sampled};
+                      .sample = job_.mode == CasesMode::sampled,
+                      .keep_activities = job_.mode == CasesMode::traced};
   if (is_second_opinion(job_.mode)) options.call_seconds = kSecondOpinionCallSeconds;
   if (!unopened_) unopened_ = std::make_unique<RemoteDevice>(job_.worker);
   const Session session = unopened_->open(options);

@@ -32,6 +32,7 @@ enum class CasesMode : std::uint8_t {
   control,    ///< One small checked call on a GPU, to see that the machine works.
   sanitized,  ///< The small cases on a GPU, under a tool.
   profiled,   ///< One unchecked call at the benchmark's size on a GPU, under a tool.
+  traced,     ///< A few such calls with no tool, and the activities of the last.
   simulated,  ///< The small cases on the simulator.
   hazards,    ///< The same within a few seconds, and past any failure that is not a hazard.
   sampled,    ///< A few blocks of one unchecked call at the benchmark's size, on the simulator.
@@ -78,8 +79,9 @@ struct CasesReport {
   std::vector<std::string> left_out{};  ///< The cases that were too large for the tool.
   Counts counts{};
   std::size_t failing_bytes = 0;  ///< Of the case that `failure` is from.
+  Work traced_call{};
 };
-CLINIC_JSON(CasesReport, cases, failure, output, left_out, counts, failing_bytes)
+CLINIC_JSON(CasesReport, cases, failure, output, left_out, counts, failing_bytes, traced_call)
 
 /// It is followed by the channel of the worker that holds the course's kernels.
 struct TimingJob {

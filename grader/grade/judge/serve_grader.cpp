@@ -27,6 +27,7 @@ CasesReport run_one_call(ModuleUnderTest& tested, const BenchmarkFor& benchmark_
   ProblemRun run(tested.worker(),
                  {.seed = job.seed,
                   .coverage = is_control ? Coverage::everything : Coverage::nothing,
+                  .cold_cache = job.mode == CasesMode::traced,
                   .sanitized = job.mode == CasesMode::sampled,
                   .simulated = is_on_simulator(job.mode),
                   .solve_seconds = solve_seconds(job)});
@@ -38,6 +39,7 @@ CasesReport run_one_call(ModuleUnderTest& tested, const BenchmarkFor& benchmark_
         fmt::format("At size {}, as in a benchmark: {}", benchmark.size, report.failure->message);
   }
   if (job.mode == CasesMode::counted && !report.failure) report.counts = worker.counts();
+  if (job.mode == CasesMode::traced) report.traced_call = run.work();
   return report;
 }
 
@@ -55,8 +57,10 @@ CasesReport test_module(ModuleUnderTest& tested, const std::string& module,
   };
   use_worker("Your code failed while being loaded: ", [&] { tested.load(module); });
   const bool is_one_call = mode == CasesMode::control || mode == CasesMode::profiled ||
-                           mode == CasesMode::sampled || mode == CasesMode::counted;
-  if (!report.failure)
+                           mode == CasesMode::sampled || mode == CasesMode::counted ||
+                           mode == CasesMode::traced;
+  // The first calls load code, and may set up what later ones use.
+  for (int calls = mode == CasesMode::traced ? 3 : 1; calls > 0 && !report.failure; --calls)
     report = is_one_call ? run_one_call(tested, benchmark_for) : judge_cases(tested);
 
   report.output = tested.output();

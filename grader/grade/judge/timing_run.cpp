@@ -38,15 +38,14 @@ struct TimedKernel {
   bool cold_cache = true;
   std::size_t samples_a_round = 1;
   std::vector<double> seconds{};
-  std::vector<double> host_seconds{};   ///< By the judge's clock, beyond `seconds`.
-  std::vector<double> other_seconds{};  ///< Of `seconds`, with no kernel running. End to end only.
+  std::vector<double> host_seconds{};  ///< By the judge's clock, beyond `seconds`.
   std::vector<Launch> launches{};
   HostBytes host_bytes{};
+  std::optional<double> kernel_seconds{};  ///< Of a traced call, in an end-to-end timing.
 
-  /// With the share of it that is not its kernels'.
+  /// With the part of it in which no kernel runs.
   [[nodiscard]] Measurement completed(Measurement time) const {
-    if (!other_seconds.empty())
-      time.other_seconds = time.seconds * median(other_seconds) / median(seconds);
+    if (kernel_seconds) time.other_seconds = std::max(time.seconds - *kernel_seconds, 0.0);
     return time;
   }
 };
@@ -115,6 +114,7 @@ class TimingRun {
   Timing measure() {
     warm_up();
     check_largest();
+    if (end_to_end_) stop_tracing();
     Timing timing = sample();
     // A busy host can stall a few calls, so only a second run can confirm the charge.
     if (timing.host_seconds > timing.host_allowance) timing = sample();
@@ -184,13 +184,13 @@ class TimingRun {
     }
     // Where one worker has no CUPTI, all are timed by the same coarser clock.
     double seconds = is_traced() ? run.work().gpu_seconds : run.wall_seconds();
-    if (end_to_end_ && &kernel != &copier() && &kernel != &link()) {
-      seconds = run.work().wall_seconds;
-      kernel.other_seconds.push_back(seconds - run.work().kernel_seconds);
-    }
+    if (end_to_end_) seconds = run.work().wall_seconds;
     kernel.seconds.push_back(seconds);
     kernel.host_seconds.push_back(run.wall_seconds() - seconds);
-    kernel.launches = run.work().launches;
+    if (!has_stopped_tracing_) {
+      kernel.launches = run.work().launches;
+      if (end_to_end_ && is_traced()) kernel.kernel_seconds = run.work().kernel_seconds;
+    }
     kernel.host_bytes = run.host_bytes();
     return seconds;
   }
@@ -218,16 +218,26 @@ class TimingRun {
     }
   }
 
+  /// Tracing slows each launch, which an end-to-end time would include. So the kernels' time is
+  /// taken first, from a call that is warm and is checked in full.
+  void stop_tracing() {
+    for (TimedKernel& kernel : kernels_) take_sample(kernel, Coverage::everything);
+    learner_->device().stop_tracing();
+    trusted_->device().stop_tracing();
+    has_stopped_tracing_ = true;
+    for (TimedKernel& kernel : kernels_) take_sample(kernel);
+  }
+
   /// The learner and the baseline always take their turns together.
   std::vector<TimedKernel*> imprecise_kernels() {
     const auto doubt_of = [](const TimedKernel& kernel) {
-      if (median(kernel.seconds) == 0) return 0.0;  // The link, with nothing to move.
       return estimate(kernel.seconds).precision;
     };
     std::vector<TimedKernel*> found;
     if (std::max(doubt_of(baseline()), doubt_of(learner())) > kDesiredPrecision)
       found = {&baseline(), &learner()};
     for (TimedKernel& kernel : std::span(kernels_).subspan(2)) {
+      if (end_to_end_ && &kernel == &link()) continue;  // No verdict rests on it.
       if (doubt_of(kernel) > kSufficientPrecision / 2) found.push_back(&kernel);
     }
     return found;
@@ -241,8 +251,7 @@ class TimingRun {
   }
 
   Timing sample() {
-    for (TimedKernel& kernel : kernels_)
-      kernel.seconds = kernel.host_seconds = kernel.other_seconds = {};
+    for (TimedKernel& kernel : kernels_) kernel.seconds = kernel.host_seconds = {};
     const std::size_t fully_checked_round = draw() % kFewestRounds;
     std::vector<TimedKernel*> all;
     all.reserve(kernels_.size());
@@ -287,7 +296,8 @@ class TimingRun {
       timing.peers[peer.name] = peer.completed(estimate(peer.seconds));
     }
     timing.end_to_end = end_to_end_;
-    if (end_to_end_) timing.link_seconds = median(link().seconds);
+    if (const auto [in, out] = learner().host_bytes; end_to_end_ && in + out > 0)
+      timing.link_seconds = median(link().seconds);
     timing.unit_lanes = card_.lanes_of(timing.unit);
     timing.planned_size = planned_size_;
     timing.in_cache = in_cache_;
@@ -324,6 +334,7 @@ class TimingRun {
   std::size_t planned_size_;
   std::uint64_t seed_;
   std::uint64_t draws_ = 0;
+  bool has_stopped_tracing_ = false;
   double time_limit_ = 6 * kShortestTimeLimit;
   std::optional<double> allocation_seconds_;
   std::vector<TimedKernel> kernels_;

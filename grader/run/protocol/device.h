@@ -60,7 +60,8 @@ struct OpenOptions {
   bool count = false;          ///< For the simulator's counts().
   /// The simulator runs only a few blocks of a long launch, and looks only for hazards in them.
   bool sample = false;
-  double call_seconds = 20;  ///< After so long in one solve(), the simulator is `out_of_time`.
+  bool keep_activities = false;  ///< For Work::activities.
+  double call_seconds = 20;      ///< After so long in one solve(), the simulator is `out_of_time`.
 };
 
 struct Session {
@@ -83,6 +84,15 @@ inline std::size_t volume_of(const std::array<int, 3>& sides) {
   return volume;
 }
 
+/// One kernel, copy or fill, in nanoseconds from the start of its call.
+struct Activity {
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
+  std::string kernel;                 ///< Empty for a copy or a fill.
+  std::size_t transferred_bytes = 0;  ///< To or from the host.
+  bool is_pageable = false;
+};
+
 /// What the GPU did during one call.
 struct Work {
   double gpu_seconds = 0;  ///< How long any of it was running.
@@ -91,6 +101,7 @@ struct Work {
   std::size_t bytes_to_host = 0;
   double kernel_seconds = 0;  ///< How long any kernel was running.
   double wall_seconds = 0;    ///< From the call until the device was idle.
+  std::vector<Activity> activities;
 
   void add(const Launch& launch) {
     constexpr std::size_t kFirstFew = 16;
@@ -151,6 +162,9 @@ class Device {
   virtual std::size_t settle() = 0;
   /// Leaves none of the buffers' data in the L2 cache.
   virtual void flush_cache() = 0;
+
+  /// For good, since tracing slows each launch. Times are then wall times.
+  virtual void stop_tracing() {}
 
   /// Calls a module's solve() and waits for all that it started, on any stream.
   virtual Work solve(std::size_t module, std::span<const std::byte> args) = 0;

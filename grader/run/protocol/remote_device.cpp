@@ -142,6 +142,8 @@ std::size_t RemoteDevice::settle() { return call<std::size_t>({{"verb", "settle"
 
 void RemoteDevice::flush_cache() { post({{"verb", "flush_cache"}}); }
 
+void RemoteDevice::stop_tracing() { call({{"verb", "stop_tracing"}}); }
+
 Work RemoteDevice::solve(std::size_t module, std::span<const std::byte> args) {
   return call<Work>({{"verb", "solve"}, {"module", module}}, args);
 }

@@ -41,6 +41,7 @@ class RemoteDevice final : public Device {
   void download(Address address, std::span<std::byte> bytes) override;
   std::size_t settle() override;
   void flush_cache() override;
+  void stop_tracing() override;
   Work solve(std::size_t module, std::span<const std::byte> args) override;
   Work copy(Address to, Address from, std::size_t bytes) override;
   Work copy_both_ways(const LinkCopy& in, const LinkCopy& out) override;

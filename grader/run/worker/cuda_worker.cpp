@@ -119,6 +119,7 @@ class CudaDevice final : public Device {
     // A blocking stream, so that work on the default stream is ordered with it.
     check(cudaStreamCreate(&solve_stream_), "cannot make a stream");
     share_ = static_cast<double*>(pointer(allocate(sizeof(double), Memory::device)));
+    keeps_activities_ = options.keep_activities;
     if (options.trace) start_recorder();
     return {.traced = recorder_.has_value()};
   }
@@ -206,6 +207,11 @@ class CudaDevice final : public Device {
     check(cudaGetLastError(), "cannot flush L2");
   }
 
+  void stop_tracing() override {
+    if (recorder_) CuptiRecorder::stop();
+    recorder_.reset();
+  }
+
   Work solve(std::size_t module, std::span<const std::byte> args) override {
     return measure([&] { modules_.solve(module, args, solve_stream_); });
   }
@@ -267,20 +273,25 @@ class CudaDevice final : public Device {
   }
 
   Work measure(const std::function<void()>& enqueue) {
+    const std::uint64_t start_ns = recorder_ ? CuptiRecorder::now_ns() : 0;
     const Stopwatch watch;
     enqueue();
     const cudaError_t launch_error = cudaGetLastError();
     check(cudaDeviceSynchronize(), "a kernel failed");
     const double wall_seconds = watch.seconds();
     check(launch_error, "a launch or CUDA call failed");
-    Work work = recorder_ ? summarise(recorder_->take()) : Work{};
-    if (!recorder_) work.gpu_seconds = work.kernel_seconds = wall_seconds;
+    const std::vector<Operation> operations =
+        recorder_ ? recorder_->take() : std::vector<Operation>{};
+    Work work = summarise(operations);
+    if (keeps_activities_) work.activities = activities_of(operations, start_ns);
+    if (!recorder_) work.gpu_seconds = wall_seconds;
     work.wall_seconds = wall_seconds;
     return work;
   }
 
   Modules modules_;
   std::optional<CuptiRecorder> recorder_;
+  bool keeps_activities_ = false;
   cudaStream_t own_stream_ = nullptr;
   cudaStream_t solve_stream_ = nullptr;
   cudaStream_t return_stream_ = nullptr;

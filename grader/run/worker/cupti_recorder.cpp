@@ -2,6 +2,8 @@
 
 #include <cupti.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <mutex>
 #include <utility>
@@ -13,6 +15,8 @@ namespace {
 
 constexpr std::size_t kBufferBytes = std::size_t{1} << 16;
 constexpr std::size_t kLongestKernelName = 200;
+constexpr std::array kKinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+                            CUPTI_ACTIVITY_KIND_MEMSET};
 
 // CUPTI's callbacks carry no context, and may come on a thread of its own.
 std::mutex recorded_mutex;
@@ -50,6 +54,9 @@ std::optional<Operation> decode(const CUpti_Activity* record) {
         copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH) {
       operation.bytes_to_host = copy.bytes;
     }
+    if (copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD) operation.bytes_from_host = copy.bytes;
+    operation.is_pageable = copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
+                            copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
     return operation;
   }
   if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
@@ -80,9 +87,8 @@ std::optional<CuptiRecorder> CuptiRecorder::start(cudaStream_t own_stream) {
   std::uint32_t stream_id = 0;
   const bool started =
       cuptiActivityRegisterCallbacks(lend_buffer, collect_buffer) == CUPTI_SUCCESS &&
-      cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) == CUPTI_SUCCESS &&
-      cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY) == CUPTI_SUCCESS &&
-      cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMSET) == CUPTI_SUCCESS &&
+      std::ranges::all_of(kKinds,
+                          [](auto kind) { return cuptiActivityEnable(kind) == CUPTI_SUCCESS; }) &&
       cuptiGetStreamIdEx(nullptr, own_stream, 0, &stream_id) == CUPTI_SUCCESS;
   if (!started) return std::nullopt;
   return CuptiRecorder(stream_id);
@@ -97,6 +103,16 @@ std::vector<Operation> CuptiRecorder::take() const {
   const std::scoped_lock lock(recorded_mutex);
   std::erase_if(recorded, [this](const Operation& each) { return each.stream == own_stream_; });
   return std::exchange(recorded, {});
+}
+
+std::uint64_t CuptiRecorder::now_ns() {
+  std::uint64_t time = 0;
+  cuptiGetTimestamp(&time);
+  return time;
+}
+
+void CuptiRecorder::stop() {
+  for (const CUpti_ActivityKind kind : kKinds) cuptiActivityDisable(kind);
 }
 
 }  // namespace clinic

@@ -19,6 +19,10 @@ class CuptiRecorder {
   /// The operations since the last call. Synchronise first.
   [[nodiscard]] std::vector<Operation> take() const;
 
+  /// The time on the operations' clock.
+  static std::uint64_t now_ns();
+  static void stop();
+
  private:
   explicit CuptiRecorder(std::uint32_t own_stream) : own_stream_(own_stream) {}
 

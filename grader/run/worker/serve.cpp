@@ -66,6 +66,8 @@ Json perform(Device& device, const Json& request, Link& link) {
     device.download(address, shared.value().bytes().first(size));
   } else if (verb == "flush_cache") {
     device.flush_cache();
+  } else if (verb == "stop_tracing") {
+    device.stop_tracing();
   } else if (verb == "mute") {
     mute();
   } else {

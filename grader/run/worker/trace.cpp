@@ -40,4 +40,18 @@ Work summarise(std::vector<Operation> operations) {
   return work;
 }
 
+std::vector<Activity> activities_of(const std::vector<Operation>& operations,
+                                    std::uint64_t start_ns) {
+  constexpr std::size_t kMost = 100'000;
+  const auto since_start = [&](std::uint64_t time) { return std::max(time, start_ns) - start_ns; };
+  std::vector<Activity> activities;
+  for (const Operation& each : operations) {
+    if (activities.size() == kMost) break;
+    activities.push_back({since_start(each.start_ns), since_start(each.end_ns),
+                          each.launch ? each.launch->kernel : "",
+                          each.bytes_to_host + each.bytes_from_host, each.is_pageable});
+  }
+  return activities;
+}
+
 }  // namespace clinic
