@@ -1,6 +1,6 @@
 #include "judge/lesson_test.h"
+#include "judge/product_check.h"
 #include "lesson.h"
-#include "product_check.h"
 
 namespace {
 

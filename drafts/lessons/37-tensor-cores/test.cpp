@@ -1,6 +1,6 @@
 #include "judge/lesson_test.h"
+#include "judge/product_check.h"
 #include "lesson.h"
-#include "product_check.h"
 
 namespace {
 
@@ -61,7 +61,8 @@ Amounts amounts_for(std::size_t size) {
   const auto side = static_cast<double>(size);
   const double k = 2 * side;
   return {.bytes = (2 * sizeof(__half) * side * k) + (sizeof(float) * side * side),
-          .operations = 2 * side * side * k};
+          .operations = 2 * side * side * k,
+          .instructions = side * side * k};
 }
 
 }  // namespace
@@ -70,5 +71,9 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
   // The size is the side of a square result. Its sums are twice as long as that.
   std::size_t side = 4096;
   while (amounts_for(side).bytes > static_cast<double>(capacity.bytes)) side /= 2;
-  return {.problem = multiply_layer, .size = side, .largest = kLargestSide, .amounts = amounts_for};
+  return {.problem = multiply_layer,
+          .size = side,
+          .arithmetic = {"mma"},
+          .largest = kLargestSide,
+          .amounts = amounts_for};
 }

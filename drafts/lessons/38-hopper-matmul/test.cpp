@@ -1,6 +1,6 @@
 #include "judge/lesson_test.h"
+#include "judge/product_check.h"
 #include "lesson.h"
-#include "product_check.h"
 
 namespace {
 
@@ -63,7 +63,9 @@ INSTANTIATE_TEST_SUITE_P(Shapes, HopperMatmul, testing::ValuesIn(shapes()));
 
 Amounts amounts_for(std::size_t size) {
   const auto side = static_cast<double>(size);
-  return {.bytes = 3 * sizeof(__nv_bfloat16) * side * side, .operations = 2 * side * side * side};
+  return {.bytes = 3 * sizeof(__nv_bfloat16) * side * side,
+          .operations = 2 * side * side * side,
+          .instructions = side * side * side};
 }
 
 }  // namespace
@@ -72,6 +74,9 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
   // The size is the side of three square matrices.
   std::size_t side = 4096;
   while (amounts_for(side).bytes > static_cast<double>(capacity.bytes)) side /= 2;
-  return {
-      .problem = multiply_squares, .size = side, .largest = kLargestSide, .amounts = amounts_for};
+  return {.problem = multiply_squares,
+          .size = side,
+          .arithmetic = {"wgmma"},
+          .largest = kLargestSide,
+          .amounts = amounts_for};
 }

@@ -1,4 +1,4 @@
-"""Times PyTorch's peers. Run one from this folder, as in: python -m 30-softmax.pytorch 396"""
+"""Times the peers that use PyTorch. grader-benchmark puts this folder on their PYTHONPATH."""
 
 import statistics
 from collections.abc import Callable
