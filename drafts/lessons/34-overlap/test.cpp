@@ -1,0 +1,89 @@
+#include "judge/lesson_test.h"
+#include "lesson.h"
+
+namespace {
+
+using namespace clinic;
+
+constexpr std::size_t kSamples = kLength;
+constexpr std::size_t kTerms = kTaps;
+
+/// `samples` filtered by `taps`, with zeros before the first sample.
+std::vector<double> convolve(std::span<const double> taps, std::span<const double> samples) {
+  std::vector<double> sums(samples.size());
+  for (std::size_t k = 0; k < taps.size(); ++k) {
+    const double tap = taps[k];
+    for (std::size_t i = k; i < samples.size(); ++i) sums[i] += tap * samples[i - k];
+  }
+  return sums;
+}
+
+std::vector<double> part_of(const Input<float>& input, std::size_t first, std::size_t count) {
+  std::vector<double> values(count);
+  for (std::size_t i = 0; i < count; ++i) values[i] = input[first + i];
+  return values;
+}
+
+void filter_records(Gpu& gpu, std::size_t records) {
+  const std::size_t n = records * kSamples;
+  const auto taps = gpu.input("taps", uniform<float>(kTerms, -1, 1), Memory::pageable);
+  const auto echoes = gpu.input("echoes", uniform<float>(n, -1, 1), Memory::pinned);
+  const auto filtered = gpu.output<float>("filtered", n, Memory::pinned);
+  const auto peaks = gpu.output<float>("peaks", records, Memory::pageable);
+  const auto device_samples = gpu.output<float>("device_samples", n);
+  const auto device_peaks = gpu.output<float>("device_peaks", records);
+
+  gpu.solve(
+      Args{taps, echoes, filtered, peaks, device_samples, device_peaks, static_cast<int>(records)});
+
+  const std::vector<double> weights = part_of(taps, 0, kTerms);
+  // No partial sum exceeds the sum of the taps' magnitudes. One running sum of n terms, the worst
+  // order, is typically off by sqrt(n) / 4 roundings of that, and this allows sqrt(n).
+  double largest_sum = 0;
+  for (const double weight : weights) largest_sum += std::abs(weight);
+  const double tolerance = std::sqrt(kTerms) * kFloatRounding * largest_sum;
+  const auto sums_of = [&](std::size_t record) {
+    return convolve(weights, part_of(echoes, record * kSamples, kSamples));
+  };
+
+  const auto filtered_record = [&](std::size_t record, std::span<Near> expected) {
+    const std::vector<double> sums = sums_of(record);
+    for (std::size_t i = 0; i < expected.size(); ++i) expected[i] = {sums[i], tolerance};
+  };
+  const auto peak = [&](std::size_t record) {
+    double largest = 0;
+    for (const double sum : sums_of(record)) largest = std::max(largest, std::abs(sum));
+    return Near{largest, tolerance};
+  };
+  EXPECT_THAT(filtered, MatchesRows(kSamples, filtered_record));
+  EXPECT_THAT(peaks, MatchesElements(peak));
+}
+
+using Overlap = SizedLessonTest<>;
+TEST_P(Overlap, MatchesReference) { filter_records(gpu, GetParam()); }
+// Fewer records than a pipeline has pieces, and counts either side of a whole number of pieces.
+INSTANTIATE_TEST_SUITE_P(Records, Overlap,
+                         testing::Values(0, 1, 2, 3, 7, 17, 33, 128, 255, 256, 257, 513, 1031));
+
+using DrawnSize = LessonTest;
+TEST_F(DrawnSize, MatchesReference) { filter_records(gpu, gpu.draw<std::size_t>(1100, 2200)); }
+
+TEST(Facts, ConvolutionMultipliesPolynomials) {
+  // (1 + 2x) (3 + 4x + 5x^2) = 3 + 10x + 13x^2 + 10x^3
+  EXPECT_THAT(convolve(std::vector{1.0, 2.0}, std::vector{3.0, 4.0, 5.0, 0.0}),
+              testing::ElementsAre(3, 10, 13, 10));
+}
+
+}  // namespace
+
+Benchmark lesson_benchmark(const Capacity& capacity) {
+  // An item is a record, which has a place in three buffers, and crosses the link twice.
+  constexpr std::size_t kBytes = sizeof(float) * (kSamples + 1);
+  // The first samples of a record need fewer terms.
+  constexpr std::size_t kProducts = (kSamples * kTerms) - (kTerms * (kTerms - 1) / 2);
+  return {.problem = filter_records,
+          .size = std::min<std::size_t>(capacity.items(3 * kBytes), kMostRecords - 1),
+          .bytes_per_item = 2 * kBytes,
+          .operations_per_item = 2 * kProducts,
+          .largest = kMostRecords};
+}

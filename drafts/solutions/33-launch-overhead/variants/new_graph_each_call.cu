@@ -1,0 +1,34 @@
+// Builds a graph in every call, and runs it once.
+// expect: too_slow
+#include "lesson.h"
+
+constexpr int kThreads = 128;
+
+__global__ void advance(Args args, int step) {
+  const int state = blockIdx.x * kThreads + threadIdx.x;
+  if (state >= args.states) return;
+  const int* before = step == 0 ? args.first_costs : args.costs + (step - 1) * args.states;
+  const int4 from = args.sources[state];
+  const int4 penalty = args.penalties[state];
+  const int mismatch = abs(args.signal[step] - args.levels[state]);
+  const int best = min(min(before[from.x] + penalty.x, before[from.y] + penalty.y),
+                       min(before[from.z] + penalty.z, before[from.w] + penalty.w));
+  args.costs[step * args.states + state] = best + mismatch;
+}
+
+void solve(const Args& args, cudaStream_t stream) {
+  if (args.steps == 0) return;
+  const int blocks = (args.states + kThreads - 1) / kThreads;
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  for (int step = 0; step < args.steps; ++step) {
+    advance<<<blocks, kThreads, 0, stream>>>(args, step);
+  }
+  cudaGraph_t graph;
+  cudaStreamEndCapture(stream, &graph);
+  cudaGraphExec_t all_steps;
+  cudaGraphInstantiate(&all_steps, graph);
+  cudaGraphLaunch(all_steps, stream);
+  cudaStreamSynchronize(stream);
+  cudaGraphExecDestroy(all_steps);
+  cudaGraphDestroy(graph);
+}

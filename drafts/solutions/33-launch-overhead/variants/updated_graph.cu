@@ -1,0 +1,39 @@
+// Keeps the executable graph, but captures every launch again to give it the new addresses.
+// expect: too_slow
+#include "lesson.h"
+
+constexpr int kThreads = 128;
+
+__global__ void advance(Args args, int step) {
+  const int state = blockIdx.x * kThreads + threadIdx.x;
+  if (state >= args.states) return;
+  const int* before = step == 0 ? args.first_costs : args.costs + (step - 1) * args.states;
+  const int4 from = args.sources[state];
+  const int4 penalty = args.penalties[state];
+  const int mismatch = abs(args.signal[step] - args.levels[state]);
+  const int best = min(min(before[from.x] + penalty.x, before[from.y] + penalty.y),
+                       min(before[from.z] + penalty.z, before[from.w] + penalty.w));
+  args.costs[step * args.states + state] = best + mismatch;
+}
+
+void solve(const Args& args, cudaStream_t stream) {
+  static cudaGraphExec_t all_steps = nullptr;
+  if (args.steps == 0) return;
+  const int blocks = (args.states + kThreads - 1) / kThreads;
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  for (int step = 0; step < args.steps; ++step) {
+    advance<<<blocks, kThreads, 0, stream>>>(args, step);
+  }
+  cudaGraph_t graph;
+  cudaStreamEndCapture(stream, &graph);
+
+  cudaGraphExecUpdateResultInfo result;
+  if (all_steps && cudaGraphExecUpdate(all_steps, graph, &result) != cudaSuccess) {
+    cudaGetLastError();  // Clears the error: the number of steps has changed.
+    cudaGraphExecDestroy(all_steps);
+    all_steps = nullptr;
+  }
+  if (!all_steps) cudaGraphInstantiate(&all_steps, graph);
+  cudaGraphLaunch(all_steps, stream);
+  cudaGraphDestroy(graph);
+}
