@@ -82,12 +82,13 @@ class HostDevice final : public Device {
   Work copy(Address to, Address from, std::size_t bytes) override {
     std::memcpy(pointer(to), pointer(from), bytes);
     Work work;
-    work.gpu_seconds = 2 * static_cast<double>(bytes) / kCopyBytesPerSecond;
+    work.gpu_seconds = work.wall_seconds = 2 * static_cast<double>(bytes) / kCopyBytesPerSecond;
     return work;
   }
   Work copy_both_ways(const LinkCopy& in, const LinkCopy& out) override {
     Work work;
-    work.gpu_seconds = static_cast<double>(std::max(in.bytes, out.bytes)) / kLinkBytesPerSecond;
+    work.gpu_seconds = work.wall_seconds =
+        static_cast<double>(std::max(in.bytes, out.bytes)) / kLinkBytesPerSecond;
     return work;
   }
   double stolen_share() override { return told(0, "stolen_share"); }

@@ -7,7 +7,7 @@
 namespace clinic {
 namespace {
 
-constexpr CardFigures kSmallCard{"Small", 10, 1e9, 1e11, 4'000'000};
+constexpr CardFigures kSmallCard{"Small", 10, 1e9, 1e11, 4'000'000, 75, 256};
 
 TEST(ProjectedSpeedup, IsHeldToTheSlowerOfTheSmsAndDram) {
   Costs costs{"Large", 100, 128, 1e9, false, true, {4e8, 1e9, 100}, {5e7, 1e9, 100}};
@@ -21,6 +21,28 @@ TEST(ProjectedSpeedup, IsHeldToTheSlowerOfTheSmsAndDram) {
 TEST(ProjectedSpeedup, InCacheFollowsTheCardsL2AndCountsTheLaunch) {
   const Costs costs{"Large", 100, 128, 2e7, true, true, {4.5e5, 0, 100}, {1.5e5, 0, 100}};
   EXPECT_NEAR(costs.speedup_on(kSmallCard), (1.5 + 4.5) / (1.5 + 1.5), 1e-9);
+}
+
+TEST(ProjectedSpeedup, IsHeldToTheCardsTensorCores) {
+  Costs costs{"Large", 100, 1024, 1e6, false, true, {1e9, 0, 100}, {1e7, 0, 100}};
+  costs.tensor_instructions = 256 * 1e8;
+  EXPECT_NEAR(costs.speedup_on(kSmallCard), 10, 1e-2);
+}
+
+TEST(EstimatedSpeedup, OfAnEndToEndLessonAllowsForASlowerLink) {
+  // The starter waits 9 ms for the host, and the cure 1 ms for the link.
+  Costs costs{"Large", 100, 128, 1e6, false, false, {1e8, 1e6, 100, 9e-3}, {1e8, 1e6, 100, 1e-3}};
+  costs.link_seconds = 1e-3;
+  Timing timing;
+  timing.bytes = 1e6;
+  timing.baseline = {.seconds = 10e-3, .other_seconds = 9e-3};
+  timing.copy_bytes_per_second = 1e12;
+  timing.unit_lanes = 128;
+  timing.cycles_per_second = 1e11;
+  timing.link_seconds = 1e-3;
+  EXPECT_NEAR(costs.speedup_beside(timing), 5, 0.01);
+  timing.link_seconds = 4e-3;
+  EXPECT_NEAR(costs.speedup_beside(timing), 2, 0.01);
 }
 
 TEST(EstimatedSpeedup, AllowsForAStarterThatQueuesAndForFewDoubleLanes) {

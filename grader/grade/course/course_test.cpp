@@ -116,6 +116,14 @@ TEST_F(SmallCourse, ReadsTheArchitectureThatALessonNeeds) {
   EXPECT_THAT(complaint_about("min_architecture: 8.0"), testing::EndsWith("such as 80, or 90a"));
 }
 
+TEST_F(SmallCourse, RefusesAnUnknownTimingAndALadderThatDoesNotRise) {
+  EXPECT_THAT(complaint_about("timing: wall"), testing::EndsWith("gpu or end_to_end"));
+  EXPECT_THAT(complaint_about("ladder: [{speedup: fast, step: a}]"),
+              testing::HasSubstr("a list such as"));
+  EXPECT_THAT(complaint_about("ladder: [{speedup: 3, step: a}, {speedup: 2, step: b}]"),
+              testing::EndsWith("the one before it"));
+}
+
 TEST_F(SmallCourse, TheLoopStepsPastWhatTheSimulatorClearsOnlyUntilThereIsAGpu) {
   const Course course(root);
   const auto current_after = [&](const std::string& source, CountedFault fault) {

@@ -101,7 +101,7 @@ struct Work {
   std::size_t bytes_to_host = 0;
   double kernel_seconds = 0;  ///< How long any kernel was running.
   double wall_seconds = 0;    ///< From the call until the device was idle.
-  std::vector<Activity> activities;
+  std::vector<Activity> activities{};
 
   void add(const Launch& launch) {
     constexpr std::size_t kFirstFew = 16;

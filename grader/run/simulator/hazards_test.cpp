@@ -57,8 +57,8 @@ void run_hazard_case(const GradingHost& host, const std::string& image, const st
   RemoteDevice device(host.simulator_command());
   device.open({.sample = is_sample});
   device.load(std::as_bytes(std::span(image)));
-  args.in = device.allocate(count * sizeof(int));
-  args.total = device.allocate(sizeof(int));
+  args.in = device.allocate(count * sizeof(int), Memory::device);
+  args.total = device.allocate(sizeof(int), Memory::device);
   device.fill(args.in, count, digits);
   device.fill(args.total, 1, {.low = 0x7ff58181, .is_poison = true});
   EXPECT_GT(device.solve(0, std::as_bytes(std::span(&args, 1))).launch_count, 0U);

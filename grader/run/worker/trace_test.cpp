@@ -21,6 +21,8 @@ TEST(Trace, CountsEveryLaunchAndCopyButKeepsFewLaunches) {
   EXPECT_EQ(work.launch_count, 1000);
   EXPECT_EQ(work.launches.size(), 16);
   EXPECT_EQ(work.bytes_to_host, 64);
+  EXPECT_DOUBLE_EQ(work.gpu_seconds, 2e-9);
+  EXPECT_DOUBLE_EQ(work.kernel_seconds, 1e-9);
 }
 
 TEST(Trace, KeepsAKernelThatComesAfterManyLaunches) {
