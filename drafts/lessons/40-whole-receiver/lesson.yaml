@@ -2,7 +2,7 @@ title: Capstone, the whole receiver
 points: 20
 part: 2
 timing: end_to_end
-threshold: 35
+threshold: 20
 share_of_cure: 0.7
 credit_from: 1.5
 bottleneck: [host_bound, pageable_copies, texture_fetches]

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <cstring>
 #include <vector>
 
 #include "lesson.h"
@@ -81,13 +83,18 @@ cudaTextureObject_t texture_over_products() {
   return texture;
 }
 
-// Turns the radio's signs and magnitudes into the correlator's samples.
+// Turns the radio's signs and magnitudes into the correlator's samples, four at a time.
 void unpack(const std::uint32_t* words, int count, std::uint8_t* samples) {
-  static constexpr std::uint8_t kSampleOf[] = {2, 3, 1, 0};
-  for (int at = 0; at < count; ++at) {
-    const std::uint32_t word = words[at];
-    for (int k = 0; k < kSamplesPerWord; ++k) *samples++ = kSampleOf[word >> 2 * k & 3];
-  }
+  static constexpr auto kSamplesOf = [] {
+    constexpr std::uint8_t kSampleOf[] = {2, 3, 1, 0};
+    std::array<std::array<std::uint8_t, 4>, 256> table{};
+    for (int byte = 0; byte < 256; ++byte) {
+      for (int k = 0; k < 4; ++k) table[byte][k] = kSampleOf[byte >> 2 * k & 3];
+    }
+    return table;
+  }();
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(words);
+  for (int at = 0; at < 4 * count; ++at) std::memcpy(samples + 4 * at, &kSamplesOf[bytes[at]], 4);
 }
 
 void solve(const Args& args, cudaStream_t stream) {

@@ -1,6 +1,6 @@
 #include "lesson.h"
 
-constexpr int kLastPiece = 128;  // The most intervals that are left for the last launch.
+constexpr int kLastPiece = 256;  // The most intervals that are left for the last launch.
 constexpr int kWarp = 32;
 constexpr int kThreads = kChannels * kWarp;
 constexpr std::uint32_t kChip = 1 << kChipBits;
@@ -126,8 +126,9 @@ void solve(const Args& args, cudaStream_t stream) {
   static auto* const channels = allocate<Channel>(kMostIntervals * kChannels);
   static const Uploads uploads;
 
-  copy(codes, args.codes, kSatellites * kChips, uploads.stream);
+  // The longer copy comes first, and keeps the link busy while the host queues the next ones.
   copy(channels, args.channels, args.intervals * kChannels, uploads.stream);
+  copy(codes, args.codes, kSatellites * kChips, uploads.stream);
 
   // Each piece is half of what is left. So there are few copies, and the last launch, which no copy
   // hides, is short. The kernel stores its sums straight into the host's pinned memory.

@@ -1,4 +1,4 @@
-// Tunes the host's part as far as it goes: a table, all cores, pinned memory, and overlap with the
+// Tunes the host's part as far as it goes: all cores, pinned memory, and overlap with the
 // copies and a cured correlator. Four times the recording's bytes still cross the link.
 // expect: too_slow
 #include <algorithm>
