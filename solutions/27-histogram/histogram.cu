@@ -4,7 +4,7 @@
 #include "lesson.h"
 
 constexpr int kThreads = 1024;
-constexpr int kLoadsPerThread = 4;
+constexpr int kLoadsPerThread = 2;
 
 constexpr int kLanes = 32;
 constexpr int kPixelsPerLoad = sizeof(uint4);
