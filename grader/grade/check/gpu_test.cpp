@@ -39,6 +39,13 @@ class OnGpu : public testing::Test {
   Workspace workspace = Workspace::real();
 };
 
+TEST_F(OnGpu, AResetOfTheDeviceIsNamed) {
+  const Result result = grade(
+      "#include \"lesson.h\"\nvoid solve(const Args&, cudaStream_t) { cudaDeviceReset(); }\n");
+  EXPECT_EQ(result.status, Status::runtime_error);
+  EXPECT_THAT(result.message, HasSubstr("solve() called cudaDeviceReset"));
+}
+
 class MarkedKernel : public OnGpu, public testing::WithParamInterface<fs::path> {};
 
 TEST_P(MarkedKernel, GetsItsVerdict) {

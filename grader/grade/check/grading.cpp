@@ -141,6 +141,9 @@ void Grading::compile_source() {
     module_ = *compiled.module;
     traits_ = ModuleTraits::of_module(module_);
     result_.warnings = told;
+    if (traits_.has_main)
+      result_.notes.emplace_back(
+          "Your main() is not run. The grader calls solve(), with data of its own.");
     return;
   }
   if (compiled.refusal == Refusal::machine)

@@ -44,5 +44,11 @@ TEST_F(NarrowLesson, IsGradedByItsOwnTypesArchitectureAndRule) {
   EXPECT_THAT(library.message, HasSubstr("In real code that is the right choice"));
 }
 
+TEST_F(NarrowLesson, SaysThatAMainIsNotRun) {
+  const auto mentions_main = testing::Contains(HasSubstr("main() is not run"));
+  EXPECT_THAT(grade("void solve(", "int main() {}\nvoid solve(").notes, mentions_main);
+  EXPECT_THAT(grade("void solve(", "void solve (").notes, testing::Not(mentions_main));
+}
+
 }  // namespace
 }  // namespace clinic

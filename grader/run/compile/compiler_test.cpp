@@ -69,6 +69,10 @@ TEST_F(Refusing, NamesWhatIsWrongWithAFileThatNvccCannotExplain) {
   EXPECT_THAT(refusal_of(std::string(KernelFiles::kLongestBytes + 1, ' ')), HasSubstr("1 MiB"));
   EXPECT_THAT(refusal_of("#include \"lesson.h\"\nvoid solve(Args, cudaStream_t) {}\n"),
               HasSubstr("does not define void solve(const Args& args"));
+  EXPECT_THAT(refusal_of("void solve(const Args&, cudaStream_t) {}\n"),
+              testing::EndsWith("Put #include \"lesson.h\" at the top."));
+  EXPECT_THAT(refusal_of("%%writefile k.cu\n#include \"lesson.h\"\n"),
+              testing::EndsWith("and not C++. Delete it."));
 }
 
 TEST_F(Refusing, RefusesOtherFilesEvenWithNoSandbox) {

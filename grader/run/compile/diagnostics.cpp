@@ -54,15 +54,29 @@ void retell_place(std::string& line, const std::string& name, const std::string&
   }
 }
 
+/// One message for a slip that the compiler's own words would not explain, or "".
+std::string common_slip(const std::string& diagnostics, const Source& source) {
+  const auto says = [&](const std::string& words) {
+    return diagnostics.find(words) != std::string::npos;
+  };
+  if (trimmed(source.text).starts_with("%%"))
+    return "its first line, which starts with %%, is a notebook's command and not C++. Delete it.";
+  if (says(R"(identifier "Args" is undefined)") &&
+      source.text.find("lesson.h") == std::string::npos)
+    return R"(Args is declared in lesson.h. Put #include "lesson.h" at the top.)";
+  if (says(fmt::format("symbol `{}' not defined", kSolveSymbol))) {
+    return "it does not define void solve(const Args& args, cudaStream_t stream), spelled just as "
+           "lesson.h declares it. The grader calls that, and never a main().";
+  }
+  return {};
+}
+
 }  // namespace
 
 std::string retell_diagnostics(const std::string& diagnostics, const Source& source,
                                const std::string& shown_path) {
-  if (diagnostics.find(fmt::format("symbol `{}' not defined", kSolveSymbol)) != std::string::npos) {
-    return shown_path +
-           ": error: it does not define void solve(const Args& args, cudaStream_t "
-           "stream), spelled just as lesson.h declares it.";
-  }
+  if (const std::string slip = common_slip(diagnostics, source); !slip.empty())
+    return shown_path + ": error: " + slip;
 
   std::vector<std::string> lines = lines_of(diagnostics);
   std::string retold;

@@ -28,7 +28,9 @@ ModuleTraits ModuleTraits::of_ptx(const std::string& ptx) {
 
 ModuleTraits ModuleTraits::of_module(const fs::path& module) {
   ModuleTraits traits = of_ptx(read_file(ptx_beside(module)));
-  traits.allocates = has_any(read_file(module), {"cudaMalloc", "cudaHostAlloc"});
+  const std::string image = read_file(module);
+  traits.has_main = image.find(std::string_view("\0main\0", sizeof "\0main")) != std::string::npos;
+  traits.allocates = has_any(image, {"cudaMalloc", "cudaHostAlloc"});
   return traits;
 }
 

@@ -15,7 +15,8 @@ struct ModuleTraits {
   bool acquires = false;           ///< As the toolkit's own synchronisation does.
   bool stores_volatile = false;    ///< The simulator sees no race between volatile accesses.
   bool uses_heap = false;          ///< A kernel calls malloc or new.
-  bool allocates = false;          ///< Its host code asks CUDA for memory.
+  bool has_main = false;
+  bool allocates = false;  ///< Its host code asks CUDA for memory.
 
   static ModuleTraits of_ptx(const std::string& ptx);
   /// Of a module in the cache.

@@ -1,5 +1,6 @@
 // The CUDA runtime's functions for modules, launches and errors.
 
+#include "protocol/entry_point.h"
 #include "simulator/faults.h"
 #include "simulator/host.h"
 
@@ -174,11 +175,8 @@ const char* cudaGetErrorName(cudaError_t error) { return words_for(error).name; 
 const char* cudaGetErrorString(cudaError_t error) { return words_for(error).meaning; }
 
 cudaError_t cudaDeviceReset() {
-  return Host::serve([](Host&) -> cudaError_t {
-    throw clinic::DeviceError(
-        "solve() called cudaDeviceReset, which frees the lesson's buffers with the answer in "
-        "them. Remove that call");
-  });
+  return Host::serve(
+      [](Host&) -> cudaError_t { throw clinic::DeviceError(clinic::kResetRefusal); });
 }
 }
 // NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier,

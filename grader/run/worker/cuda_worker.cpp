@@ -11,7 +11,9 @@
 #include <map>
 #include <regex>
 #include <sstream>
+#include <utility>
 
+#include "protocol/entry_point.h"
 #include "support/clock.h"
 #include "worker/cuda_partition.h"
 #include "worker/cupti_recorder.h"
@@ -21,6 +23,8 @@
 
 namespace clinic {
 namespace {
+
+bool was_asked_to_reset = false;
 
 Cause cause_of(cudaError_t error) {
   switch (error) {
@@ -276,6 +280,7 @@ class CudaDevice final : public Device {
     const std::uint64_t start_ns = recorder_ ? CuptiRecorder::now_ns() : 0;
     const Stopwatch watch;
     enqueue();
+    if (std::exchange(was_asked_to_reset, false)) throw DeviceError(kResetRefusal);
     const cudaError_t launch_error = cudaGetLastError();
     check(cudaDeviceSynchronize(), "a kernel failed");
     const double wall_seconds = watch.seconds();
@@ -304,6 +309,12 @@ class CudaDevice final : public Device {
 
 }  // namespace
 }  // namespace clinic
+
+// Modules find this before the runtime's own.
+extern "C" cudaError_t cudaDeviceReset() {  // NOLINT(readability-identifier-naming)
+  clinic::was_asked_to_reset = true;
+  return cudaSuccess;
+}
 
 int main() {
   clinic::CudaDevice device;
