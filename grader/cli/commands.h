@@ -49,7 +49,9 @@ struct Context {
   bool record(Result& result, std::optional<CountedFault> counted_fault) const;
 
   /// Grades a batch, and shows how far it has got.
-  void grade(const std::vector<GradingJob*>& jobs) const;
+  void grade(
+      const std::vector<GradingJob*>& jobs,
+      const std::function<void(GradingJob&)>& on_result = [](GradingJob&) {}) const;
 };
 
 /// What a command line says of the simulator.

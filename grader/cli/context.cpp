@@ -58,11 +58,12 @@ bool Context::record(Result& result, std::optional<CountedFault> counted_fault) 
   }
 }
 
-void Context::grade(const std::vector<GradingJob*>& jobs) const {
+void Context::grade(const std::vector<GradingJob*>& jobs,
+                    const std::function<void(GradingJob&)>& on_result) const {
   const StatusLine wiped_afterwards;
   StatusLine::show("compiling...");
   const auto show = [](const std::string& progress) { StatusLine::show(progress + "..."); };
-  run_jobs({GradingHost::inspect(installation, course.root())}, jobs, {.on_progress = show});
+  run_jobs({GradingHost::inspect(installation, course.root())}, jobs, {show, on_result});
 }
 
 }  // namespace clinic

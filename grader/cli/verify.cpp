@@ -2,8 +2,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
-#include <utility>
 
 #include "cli/commands.h"
 #include "result/result_json.h"
@@ -59,14 +59,19 @@ std::string line_for(const ExpectedVerdict& expected, const Style& style) {
                      expected.must_score_zero ? " and score 0" : "", indented(result.message, 7));
 }
 
-void print_table(const std::vector<ExpectedVerdict>& expectations, const Style& style) {
-  const Lesson* lesson = nullptr;
+void print_lesson(const Lesson& lesson, const std::vector<ExpectedVerdict>& expectations,
+                  const Style& style) {
+  StatusLine::show("");
+  fmt::print("{}\n", style.paint(Tone::strong, lesson.id));
+  for (const ExpectedVerdict& expected : expectations) {
+    if (expected.lesson == &lesson) fmt::print("{}", line_for(expected, style));
+  }
+  std::fflush(stdout);
+}
+
+void print_summary(const std::vector<ExpectedVerdict>& expectations) {
   std::set<std::string> obstacles;
   for (const ExpectedVerdict& expected : expectations) {
-    if (expected.lesson != std::exchange(lesson, expected.lesson)) {
-      fmt::print("{}\n", style.paint(Tone::strong, lesson->id));
-    }
-    fmt::print("{}", line_for(expected, style));
     if (exit_of(expected) == Exit::ungraded && expected.result.status != Status::unsupported)
       obstacles.insert(expected.result.message);
   }
@@ -96,22 +101,33 @@ void print_json(const std::vector<ExpectedVerdict>& expectations) {
 
 Exit verify_command(const Context& context, const CheckRequest& request) {
   std::vector<ExpectedVerdict> expectations;
-  for (const Lesson* lesson : context.select(request.lessons)) {
+  const std::vector<const Lesson*> lessons = context.select(request.lessons);
+  for (const Lesson* lesson : lessons) {
     std::ranges::move(expected_verdicts(*lesson), std::back_inserter(expectations));
   }
 
+  std::map<const Lesson*, std::size_t> undecided;
   for (ExpectedVerdict& expected : expectations) {
     expected.options.seed = request.seed.value_or(expected.options.seed);
+    expected.options.needs_exact_score = false;
     if (request.simulator.cpu) expected.options.simulate = Simulate::always;
+    ++undecided[expected.lesson];
   }
-  context.grade(addresses_of(expectations));
+  // A run takes minutes, so each lesson is shown as soon as it is decided.
+  context.grade(addresses_of(expectations), [&](const GradingJob& job) {
+    if (!needs_another_try(&job) && --undecided[job.lesson] == 0 && !context.json)
+      print_lesson(*job.lesson, expectations, context.style);
+  });
 
   Exit exit = Exit::done;
   for (const ExpectedVerdict& expected : expectations) exit = std::max(exit, exit_of(expected));
   if (context.json) {
     print_json(expectations);
   } else {
-    print_table(expectations, context.style);
+    for (const Lesson* lesson : lessons) {
+      if (undecided[lesson] > 0) print_lesson(*lesson, expectations, context.style);
+    }
+    print_summary(expectations);
   }
   return exit;
 }

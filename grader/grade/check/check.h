@@ -27,9 +27,10 @@ enum class Simulate : std::uint8_t {
 
 struct CheckOptions {
   std::uint64_t seed = fresh_seed();
-  bool zero_outputs = false;     ///< Grades as if solve() had written zeros first.
-  bool timed = true;             ///< If not, a right kernel is `not_timed`.
-  bool every_sanitizer = false;  ///< Even those that the kernel gives nothing to look at.
+  bool zero_outputs = false;      ///< Grades as if solve() had written zeros first.
+  bool timed = true;              ///< If not, a right kernel is `not_timed`.
+  bool every_sanitizer = false;   ///< Even those that the kernel gives nothing to look at.
+  bool needs_exact_score = true;  ///< As in Scoring.
   double case_seconds = kCaseSeconds;
   Simulate simulate = Simulate::never;
   std::function<void(const std::string&)> on_stage = [](const std::string&) {};

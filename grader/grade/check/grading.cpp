@@ -292,7 +292,8 @@ void Grading::add_refusal_hint() {
 void Grading::time() {
   run_stage([&] {
     const Card& card = *gpu_->host().card;
-    const Scoring scoring = scoring_on(card, *lesson_);
+    Scoring scoring = scoring_on(card, *lesson_);
+    scoring.needs_exact_score = options_.needs_exact_score;
     options_.on_stage("waiting for the GPU");
     for (const auto& [name, module] : compiled_->kernels) module.wait();
     const FileLock lock = lock_gpu(card, FileLock::Mode::exclusive);

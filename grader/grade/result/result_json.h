@@ -28,7 +28,7 @@ CLINIC_JSON_EXTENDED(Costs,
                      (gpu, multiprocessors, unit_lanes, bytes, in_cache, counted, starter, plain),
                      operations, link_seconds, tensor_instructions)
 CLINIC_JSON(KnownSpeedups, by_name, in_cache)
-CLINIC_JSON(Scoring, threshold, share_of_cure, credit_from, calibration, costs)
+CLINIC_JSON(Scoring, threshold, share_of_cure, credit_from, calibration, costs, needs_exact_score)
 CLINIC_JSON(StageSeconds, compiling, waiting, starting, cases, hazards, timing)
 CLINIC_JSON(Rung, number, total, step, next_step)
 CLINIC_JSON(CaseCount, passed, failed, total)

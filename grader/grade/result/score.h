@@ -24,6 +24,8 @@ struct Scoring {
   KnownSpeedups calibration{};  ///< Stands in for solutions that are not timed.
   /// Stands in for the plain cure where that is neither timed nor calibrated.
   std::optional<Costs> costs{};
+  /// If not, sampling ends once the status is certain, and whether any points are earned.
+  bool needs_exact_score = true;
 };
 
 /// The speedup that passes: the lesson's threshold, lowered until the plain cure clears it.

@@ -193,7 +193,7 @@ bool is_settled(Timing timing, const Scoring& scoring) {
   timing.stolen_share = 0;  // More samples do not lessen the doubt that it causes.
   Result result;
   decide(result, timing, scoring);
-  if (!result.target) return result.status != Status::inconclusive;
+  if (!result.target || !scoring.needs_exact_score) return result.status != Status::inconclusive;
   const Speedup speedup = speedup_of(timing.learner, timing);
   const Speedup needed = target_of(*result.timing, scoring).needed;
   const double doubt = 1 + std::hypot(speedup.doubt - 1, needed.doubt - 1);

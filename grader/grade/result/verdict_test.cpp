@@ -74,6 +74,9 @@ TEST_F(Verdict, SamplingGoesOnOnlyWhileTheScoreIsInDoubt) {
   scoring.threshold = 1.2;
   EXPECT_FALSE(settled_at(1.1, 0.003)) << "Near a low target, 0.3% is 0.16 of a point.";
   EXPECT_TRUE(settled_at(1.1, 0.001));
+  scoring.needs_exact_score = false;
+  EXPECT_TRUE(settled_at(1.1, 0.003));
+  EXPECT_FALSE(settled_at(1.19, 0.03));
 }
 
 TEST_F(Verdict, ACalibrationStandsInForSolutionsThatWereNotTimedOnTheSameProblem) {

@@ -40,11 +40,6 @@ bool has_crashed(const Result& result) {
          may_be_the_machines_fault(result);
 }
 
-bool needs_another_try(const GradingJob* job) {
-  return job->doubted || job->result.status == Status::inconclusive ||
-         may_be_the_machines_fault(job->result);
-}
-
 class Scheduler {
  public:
   Scheduler(const std::vector<GradingHost>& hosts, const JobListeners& listeners)
@@ -259,6 +254,11 @@ class Scheduler {
 };
 
 }  // namespace
+
+bool needs_another_try(const GradingJob* job) {
+  return job->doubted || job->result.status == Status::inconclusive ||
+         may_be_the_machines_fault(job->result);
+}
 
 bool neighbours_could_cause(const Result& result, bool allocates) {
   if (!is_graded(result.status) || result.simulated) return false;

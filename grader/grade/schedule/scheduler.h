@@ -43,6 +43,9 @@ std::vector<std::string> run_jobs(const std::vector<GradingHost>& hosts,
                                   const std::vector<GradingJob*>& jobs,
                                   const JobListeners& listeners = {});
 
+/// Whether run_jobs() grades it again, if it has tries left.
+bool needs_another_try(const GradingJob* job);
+
 /// Whether other jobs on the same machine could have brought about this verdict.
 /// @param allocates whether the module asks CUDA for memory
 bool neighbours_could_cause(const Result& result, bool allocates);
