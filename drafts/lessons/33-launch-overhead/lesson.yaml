@@ -2,9 +2,9 @@ title: Launch overhead
 points: 10
 part: 2
 timing: end_to_end
-threshold: 5
-share_of_cure: 0.75
-credit_from: 2.9
+threshold: 8
+share_of_cure: 0.7
+credit_from: 4
 bottleneck: [launch_overhead]
 hints:
   - The GPU is idle for most of the time. A stream already runs its kernels in order, so what does

@@ -2,9 +2,9 @@ title: Overlapping copies and kernels
 points: 10
 part: 2
 timing: end_to_end
-threshold: 1.65
+threshold: 1.6
 share_of_cure: 0.85
-credit_from: 1.3
+credit_from: 1.35
 tempting_variants: [one_stream.cu, peaks_in_loop.cu]
 bottleneck: [no_overlap]
 hints:

@@ -1,7 +1,8 @@
 #include "lesson.h"
 
-constexpr int kThreads = 256;
+constexpr int kThreads = 128;
 
+// A graph keeps its kernels' arguments, so whatever changes between calls is read from here.
 __constant__ Args current_args;
 
 __global__ void advance(int step) {
@@ -25,6 +26,7 @@ __global__ void advance(int step) {
   args.costs[step * args.states + state] = best + mismatch;
 }
 
+// From Hopper on, a kernel may start before the one ahead of it in the stream has ended.
 bool has_dependent_launch() {
   int device = 0;
   int major = 0;
