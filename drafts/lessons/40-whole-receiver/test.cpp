@@ -93,11 +93,11 @@ void receive_noise(Gpu& gpu, std::size_t intervals) {
   receive(gpu, noise(gpu, intervals), codes, channels);
 }
 
-// Either side of the starter's batch, and odd numbers that no equal pieces divide.
+// The larger sizes take several batches, and no usual number of equal pieces divides them.
 using WholeReceiver = SizedLessonTest<>;
 TEST_P(WholeReceiver, MatchesReference) { receive_noise(gpu, GetParam()); }
 INSTANTIATE_TEST_SUITE_P(Intervals, WholeReceiver,
-                         testing::Values(0, 1, 2, 11, 31, 32, 33, 131, 521, 1031));
+                         testing::Values(0, 1, 2, 11, 32, 101, 259, 521, 1031));
 
 using Extremes = LessonTest;
 

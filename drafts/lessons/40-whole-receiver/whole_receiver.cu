@@ -5,7 +5,7 @@
 
 #include "lesson.h"
 
-constexpr int kBatch = 32;  // Intervals that are processed at a time.
+constexpr int kBatch = 100;  // Intervals that are processed at a time.
 constexpr int kThreads = 256;
 constexpr int kSamplesPerThread = kIntervalLength / kThreads;
 constexpr int kProducts = 4 * 8 * 4;

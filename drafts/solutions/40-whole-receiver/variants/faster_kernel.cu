@@ -7,7 +7,7 @@
 
 #include "lesson.h"
 
-constexpr int kBatch = 32;  // Intervals that are processed at a time.
+constexpr int kBatch = 100;  // Intervals that are processed at a time.
 constexpr int kThreads = 256;
 
 // Some intervals in device memory. A sample is a byte from 0 to 3, for the level 2 * sample - 3.

@@ -1,0 +1,144 @@
+// The host still unpacks, but into pinned memory, and while the GPU works on the batch before.
+// expect: too_slow
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "lesson.h"
+
+constexpr int kBatch = 100;  // Intervals that are processed at a time.
+constexpr int kThreads = 256;
+constexpr int kSamplesPerThread = kIntervalLength / kThreads;
+constexpr int kProducts = 4 * 8 * 4;
+
+// Some intervals in device memory. A sample is a byte from 0 to 3, for the level 2 * sample - 3.
+struct Batch {
+  std::uint8_t* samples;
+  std::int8_t* codes;
+  Channel* channels;
+  Sums* sums;
+};
+
+// What one sample adds to the four sums, for each sample value, octant and pair of chips.
+__device__ __align__(512) Sums products[kProducts];
+
+__global__ void fill_products() {
+  const int sine[] = {1, 2, 2, 1, -1, -2, -2, -1};
+  const int level = 2 * static_cast<int>(threadIdx.x / 32) - 3;
+  const int octant = threadIdx.x / 4 % 8;
+  const int early = threadIdx.x & 2 ? -1 : 1;
+  const int prompt = threadIdx.x & 1 ? -1 : 1;
+  const int i = level * sine[(octant + 2) % 8];
+  const int q = level * sine[octant];
+  products[threadIdx.x] = {early * i, early * q, prompt * i, prompt * q};
+}
+
+// Adds up the threads' sums. The result is in thread 0.
+__device__ int block_sum(int value) {
+  __shared__ int partial[kThreads];
+  __syncthreads();
+  partial[threadIdx.x] = value;
+  for (int half = kThreads / 2; half > 0; half /= 2) {
+    __syncthreads();
+    if (threadIdx.x < half) partial[threadIdx.x] = value += partial[threadIdx.x + half];
+  }
+  return value;
+}
+
+// A block correlates one interval on one channel.
+__global__ void correlate(Batch batch, cudaTextureObject_t table) {
+  const Channel channel = batch.channels[blockIdx.x];
+  const std::uint8_t* samples =
+      batch.samples + std::size_t{blockIdx.x / kChannels} * kIntervalLength;
+  const std::int8_t* code = batch.codes + channel.satellite * kChips;
+
+  Sums sums{};
+  for (int step = 0; step < kSamplesPerThread; ++step) {
+    const std::int64_t k = threadIdx.x * kSamplesPerThread + step;
+    const std::int64_t carrier = channel.carrier_phase + k * channel.carrier_step;
+    const std::int64_t phase = channel.code_phase + k * channel.code_step;
+    const int octant = (carrier >> 29) % 8;
+    const int prompt = code[(phase >> kChipBits) % kChips];
+    const int early = code[((phase + (1 << (kChipBits - 1))) >> kChipBits) % kChips];
+
+    const int entry = 4 * (32 * samples[k] + 4 * octant + 2 * (early < 0) + (prompt < 0));
+    sums.early_i += tex1Dfetch<int>(table, entry);
+    sums.early_q += tex1Dfetch<int>(table, entry + 1);
+    sums.prompt_i += tex1Dfetch<int>(table, entry + 2);
+    sums.prompt_q += tex1Dfetch<int>(table, entry + 3);
+  }
+
+  const Sums total{block_sum(sums.early_i), block_sum(sums.early_q), block_sum(sums.prompt_i),
+                   block_sum(sums.prompt_q)};
+  if (threadIdx.x == 0) batch.sums[blockIdx.x] = total;
+}
+
+cudaTextureObject_t texture_over_products() {
+  cudaResourceDesc resource{};
+  resource.resType = cudaResourceTypeLinear;
+  resource.res.linear = {nullptr, cudaCreateChannelDesc<int>(), sizeof products};
+  cudaGetSymbolAddress(&resource.res.linear.devPtr, products);
+  const cudaTextureDesc sampling{};
+  cudaTextureObject_t texture = 0;
+  cudaCreateTextureObject(&texture, &resource, &sampling, nullptr);
+  return texture;
+}
+
+// Turns the radio's signs and magnitudes into the correlator's samples, four at a time.
+void unpack(const std::uint32_t* words, int count, std::uint8_t* samples) {
+  static constexpr auto kSamplesOf = [] {
+    constexpr std::uint8_t kSampleOf[] = {2, 3, 1, 0};
+    std::array<std::array<std::uint8_t, 4>, 256> table{};
+    for (int byte = 0; byte < 256; ++byte) {
+      for (int k = 0; k < 4; ++k) table[byte][k] = kSampleOf[byte >> 2 * k & 3];
+    }
+    return table;
+  }();
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(words);
+  for (int at = 0; at < 4 * count; ++at) std::memcpy(samples + 4 * at, &kSamplesOf[bytes[at]], 4);
+}
+
+// Pinned room for one batch's samples, and an event that tells when they have been copied.
+struct Staging {
+  std::uint8_t* samples;
+  cudaEvent_t copied;
+
+  Staging() {
+    cudaMallocHost(&samples, kBatch * kIntervalLength);
+    cudaEventCreateWithFlags(&copied, cudaEventDisableTiming);
+  }
+};
+
+void solve(const Args& args, cudaStream_t stream) {
+  static const cudaTextureObject_t table = texture_over_products();
+  fill_products<<<1, kProducts, 0, stream>>>();
+
+  static const Staging stagings[2];
+  Batch batch{};
+  cudaMalloc(&batch.samples, kBatch * kIntervalLength);
+  cudaMalloc(&batch.codes, kSatellites * kChips);
+  cudaMalloc(&batch.channels, kBatch * kChannels * sizeof(Channel));
+  cudaMalloc(&batch.sums, kBatch * kChannels * sizeof(Sums));
+  cudaMemcpyAsync(batch.codes, args.codes, kSatellites * kChips, cudaMemcpyHostToDevice, stream);
+
+  for (int first = 0; first < args.intervals; first += kBatch) {
+    const int count = std::min(kBatch, args.intervals - first);
+    const Staging& staging = stagings[first / kBatch % 2];
+    cudaEventSynchronize(staging.copied);
+    unpack(args.recording + first * kIntervalWords, count * kIntervalWords, staging.samples);
+    cudaMemcpyAsync(batch.samples, staging.samples, count * kIntervalLength, cudaMemcpyHostToDevice,
+                    stream);
+    cudaEventRecord(staging.copied, stream);
+    cudaMemcpyAsync(batch.channels, args.channels + first * kChannels,
+                    count * kChannels * sizeof(Channel), cudaMemcpyHostToDevice, stream);
+    correlate<<<count * kChannels, kThreads, 0, stream>>>(batch, table);
+    cudaMemcpyAsync(args.sums + first * kChannels, batch.sums, count * kChannels * sizeof(Sums),
+                    cudaMemcpyDeviceToHost, stream);
+  }
+  cudaStreamSynchronize(stream);
+
+  cudaFree(batch.samples);
+  cudaFree(batch.codes);
+  cudaFree(batch.channels);
+  cudaFree(batch.sums);
+}
