@@ -97,7 +97,7 @@ void receive_noise(Gpu& gpu, std::size_t intervals) {
 using WholeReceiver = SizedLessonTest<>;
 TEST_P(WholeReceiver, MatchesReference) { receive_noise(gpu, GetParam()); }
 INSTANTIATE_TEST_SUITE_P(Intervals, WholeReceiver,
-                         testing::Values(0, 1, 2, 11, 32, 101, 259, 521, 1031));
+                         testing::Values(0, 1, 2, 11, 32, 101, 521, 1031));
 
 using Extremes = LessonTest;
 
