@@ -2,6 +2,7 @@ title: Tensor cores
 points: 10
 part: 2
 threshold: 3
+credit_from: 1.6
 bottleneck: [no_tensor_cores]
 hints:
   - Which instruction does the multiplying, and how many multiply-adds does each one do? No tuning

@@ -1,9 +1,9 @@
 title: Matrix multiplication on Hopper
 points: 10
 part: 2
-threshold: 1.5
-share_of_cure: 0.9
-credit_from: 1.2
+threshold: 1.7
+share_of_cure: 0.85
+credit_from: 1.4
 min_architecture: 90a
 bottleneck: [shared_memory_throughput]
 hints:

@@ -12,6 +12,9 @@ constexpr int kLargeStages = 3;
 constexpr int kSmallDepth = 32;
 constexpr int kSmallStages = 2;
 
+constexpr int kStepsInTurn = 4;  // The steps in one turn of the main loop.
+constexpr int kBandRows = 2048;  // Tiles are taken column by column, in bands of this height.
+
 constexpr int kWarpsAcross = kTileColumns / kWarpColumns;
 constexpr int kThreads = 32 * (kTileRows / kWarpRows) * kWarpsAcross;
 constexpr int kStageRows = kTileRows + kTileColumns;  // The rows of A, then those of B.
@@ -19,7 +22,7 @@ constexpr int kStageRows = kTileRows + kTileColumns;  // The rows of A, then tho
 // Starts a copy of 16 bytes to shared memory, or of zeros. Turing makes the copy at once.
 __device__ void start_copy(unsigned to, const void* from, bool inside) {
 #if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
                "r"(inside ? 16 : 0)
                : "memory");
 #else
@@ -75,11 +78,61 @@ __device__ unsigned offset_of(unsigned row, unsigned piece) {
   return 16 * (row * kPieces + (piece ^ (row % 8 * kPieces / 8)));
 }
 
-// A warp's factors for a slice of 16 terms.
+// A warp's factors for a slice of 16 terms: its fragments of A, then those of B.
+constexpr int kFragmentsOfA = kWarpRows / 16;
+constexpr int kFragments = kFragmentsOfA + kWarpColumns / 16;
 struct Fragments {
-  unsigned a[kWarpRows / 16][4];
-  unsigned b[kWarpColumns / 16][4];
+  unsigned values[kFragments][4];
 };
+
+// A lane's part of its warp's sums. Of each 16 by 8, it has two neighbours in row lane / 4, and the
+// two that are 8 rows below.
+using Sums = float[kWarpRows / 16][kWarpColumns / 8][4];
+
+// Adds a slice to 8 columns of sums. It goes down and up in turn, so that each product shares a
+// factor with the one before.
+__device__ void add_products(Sums& sums, const Fragments& fragments, int s) {
+  const unsigned* b = &fragments.values[kFragmentsOfA + s / 2][s % 2 * 2];
+#pragma unroll
+  for (int i = 0; i < kFragmentsOfA; ++i) {
+    const int r = s % 2 == 0 ? i : kFragmentsOfA - 1 - i;
+    add_product(sums[r][s], fragments.values[r], b);
+  }
+}
+
+// The row of B for a row of a stage. Of each 16 columns, mma gives lane 0 the sums 0, 1, 8 and 9.
+// With the rows of B in this order, those are neighbours in C, and need only one store.
+__device__ int row_of_b(int row) {
+  return row / 16 * 16 + row % 8 / 2 * 4 + row / 8 % 2 * 2 + row % 2;
+}
+
+__device__ void store_sums(const Sums& sums, float* c, int m, int n, int first_row,
+                           int first_column) {
+  const int lane = threadIdx.x % 32;
+#pragma unroll
+  for (int r = 0; r < kWarpRows / 8; ++r) {
+#pragma unroll
+    for (int s = 0; s < kWarpColumns / 16; ++s) {
+      const int row = first_row + 8 * r + lane / 4;
+      const int column = first_column + 16 * s + lane % 4 * 4;
+      const float* left = &sums[r / 2][2 * s][r % 2 * 2];
+      const float* right = &sums[r / 2][2 * s + 1][r % 2 * 2];
+      if (row < m && column < n) {
+        *reinterpret_cast<float4*>(&c[row * n + column]) = {left[0], left[1], right[0], right[1]};
+      }
+    }
+  }
+}
+
+// The first column and row of this block's tile. Blocks that run together get tiles that are close
+// together, and so share their rows of A and B in L2.
+__device__ int2 own_corner() {
+  constexpr int kBand = kBandRows / kTileRows;
+  const int top = blockIdx.y / kBand * kBand;
+  const int height = min(kBand, gridDim.y - top);
+  const int within = (blockIdx.y - top) * gridDim.x + blockIdx.x;
+  return {within / height * kTileColumns, (top + within % height) * kTileRows};
+}
 
 template <int kDepth, int kStages>
 __global__ void __launch_bounds__(kThreads, 1)
@@ -90,26 +143,30 @@ __global__ void __launch_bounds__(kThreads, 1)
   constexpr int kRowsPerCopy = kThreads / (kDepth / 8);
   constexpr int kCopies = kStageRows / kRowsPerCopy;
   constexpr int kCopiesOfA = kTileRows / kRowsPerCopy;
+  // Copies start in pairs, this many fragments apart, in all of a step's slices but the last.
+  constexpr int kPairDistance = (kSlices - 1) * kFragments / (kCopies / 2);
+  static_assert(kFragments == kWarpColumns / 8, "one fragment is loaded for each 8 columns");
 
   extern __shared__ __align__(128) char shared[];
   const unsigned stages = __cvta_generic_to_shared(shared);
-  const int tile_row = blockIdx.y * kTileRows;
-  const int tile_column = blockIdx.x * kTileColumns;
+  const int2 corner = own_corner();
 
   // What this thread copies. Past an edge it takes the last row, for sums that are never stored.
   const int copy_row = threadIdx.x / (kDepth / 8);
   const int copy_piece = threadIdx.x % (kDepth / 8);
-  unsigned row_starts[kCopies];
+  const __half* sources[kCopies];  // They point to the terms from `first` on.
 #pragma unroll
   for (int j = 0; j < kCopies; ++j) {
-    const int row = copy_row + j * kRowsPerCopy;
-    row_starts[j] = k * (j < kCopiesOfA ? min(tile_row + row, m - 1)
-                                        : min(tile_column + row - kTileRows, n - 1));
+    const int row = j * kRowsPerCopy;
+    sources[j] = j < kCopiesOfA
+                     ? &a[k * min(corner.y + row + copy_row, m - 1)]
+                     : &b[k * min(corner.x + row - kTileRows + row_of_b(copy_row), n - 1)];
+    sources[j] += 8 * copy_piece;
   }
-  const auto copy = [&](unsigned stage, int first_term, int j) {
-    const int term = first_term + 8 * copy_piece;
+  const auto copy = [&](unsigned stage, int first, int steps_ahead, int j) {
     start_copy(stage + offset_of<kDepth>(copy_row, copy_piece) + j * kRowsPerCopy * kRowBytes,
-               (j < kCopiesOfA ? a : b) + term + row_starts[j], term < k);
+               sources[j] + steps_ahead * kDepth,
+               first + steps_ahead * kDepth < k - 8 * copy_piece);
   };
 
   // What this warp computes. The two orders of the four matrices are those that mma expects.
@@ -119,37 +176,35 @@ __global__ void __launch_bounds__(kThreads, 1)
   const unsigned own_a = offset_of<kDepth>(warp_row + lane % 16, lane / 16);
   const unsigned own_b =
       offset_of<kDepth>(kTileRows + warp_column + lane / 16 * 8 + lane % 8, lane / 8 % 2);
-  const auto load_fragments = [&](unsigned stage, int slice) {
-    Fragments loaded;
-#pragma unroll
-    for (int r = 0; r < kWarpRows / 16; ++r) {
-      load_matrices(loaded.a[r], stage + (own_a ^ (32 * slice)) + 16 * r * kRowBytes);
-    }
-#pragma unroll
-    for (int s = 0; s < kWarpColumns / 16; ++s) {
-      load_matrices(loaded.b[s], stage + (own_b ^ (32 * slice)) + 16 * s * kRowBytes);
-    }
-    return loaded;
+  const auto load_fragment = [&](Fragments& to, unsigned stage, int slice, int f) {
+    const unsigned own = f < kFragmentsOfA ? own_a : own_b;
+    const int row = 16 * (f < kFragmentsOfA ? f : f - kFragmentsOfA);
+    load_matrices(to.values[f], stage + (own ^ (32 * slice)) + row * kRowBytes);
   };
 
 #pragma unroll
   for (int step = 0; step < kStages - 1; ++step) {
 #pragma unroll
-    for (int j = 0; j < kCopies; ++j) copy(stages + step * kStageBytes, step * kDepth, j);
+    for (int j = 0; j < kCopies; ++j) copy(stages + step * kStageBytes, 0, step, j);
     commit_copies();
   }
   wait_for_copies<kStages - 2>();
   __syncthreads();
 
-  float sums[kWarpRows / 16][kWarpColumns / 8][4] = {};
   const unsigned last_stage = stages + (kStages - 1) * kStageBytes;
   unsigned reading = stages;
   unsigned filling = last_stage;
-  Fragments fragments = load_fragments(reading, 0);
-#pragma unroll 1
-  for (int first = 0; first < k; first += kDepth) {
+  Fragments fragments;
 #pragma unroll
-    for (int slice = 0; slice < kSlices; ++slice) {
+  for (int f = 0; f < kFragments; ++f) load_fragment(fragments, reading, 0, f);
+
+  Sums sums = {};
+#pragma unroll 1
+  for (int first = 0; first < k; first += kStepsInTurn * kDepth) {
+#pragma unroll
+    for (int i = 0; i < kStepsInTurn * kSlices; ++i) {
+      const int step = i / kSlices;
+      const int slice = i % kSlices;
       if (slice == kSlices - 1) {
         // The last slice is already in registers, so its stage is free after this barrier.
         commit_copies();
@@ -158,39 +213,30 @@ __global__ void __launch_bounds__(kThreads, 1)
         filling = reading;
         reading = reading == last_stage ? stages : reading + kStageBytes;
       }
-      const Fragments next = load_fragments(reading, (slice + 1) % kSlices);
 
-      // The copies are spread over the slices, so that they do not hold up the fragments' loads.
+      // The next slice's loads, and a later step's copies, are spread among this slice's products.
+      Fragments next;
 #pragma unroll
-      for (int j = 0; j < kCopies; ++j) {
-        if (j * (kSlices - 1) / kCopies == slice) copy(filling, first + (kStages - 1) * kDepth, j);
-      }
-
+      for (int s = 0; s < kFragments; ++s) {
+        load_fragment(next, reading, (slice + 1) % kSlices, s);
 #pragma unroll
-      for (int s = 0; s < kWarpColumns / 8; ++s) {
-#pragma unroll
-        for (int r = 0; r < kWarpRows / 16; ++r) {
-          add_product(sums[r][s], fragments.a[r], &fragments.b[s / 2][s % 2 * 2]);
+        for (int j = 0; j < kCopies; ++j) {
+          if (j / 2 * kPairDistance + 1 == slice * kFragments + s) {
+            copy(filling, first, step + kStages - 1, j);
+          }
         }
+        add_products(sums, fragments, s);
       }
       fragments = next;
     }
-  }
-  wait_for_copies<0>();
-
-  // Of each 16 by 8 sums, a lane has two neighbours in one row, and the two that are 8 rows below.
+    // Written in C++, this makes the compiler keep both the old and the new pointers.
 #pragma unroll
-  for (int r = 0; r < kWarpRows / 16; ++r) {
-#pragma unroll
-    for (int s = 0; s < kWarpColumns / 8; ++s) {
-      const int row = tile_row + warp_row + 16 * r + lane / 4;
-      const int column = tile_column + warp_column + 8 * s + lane % 4 * 2;
-      if (row < m && column < n) {
-        *reinterpret_cast<float2*>(&c[row * n + column]) = {sums[r][s][0], sums[r][s][1]};
-        *reinterpret_cast<float2*>(&c[(row + 8) * n + column]) = {sums[r][s][2], sums[r][s][3]};
-      }
+    for (auto& source : sources) {
+      asm("add.u64 %0, %0, %1;" : "+l"(source) : "n"(kStepsInTurn * kRowBytes));
     }
   }
+  wait_for_copies<0>();
+  store_sums(sums, c, m, n, corner.y + warp_row, corner.x + warp_column);
 }
 
 constexpr int shared_bytes(int depth, int stages) {

@@ -1,4 +1,3 @@
-#include <cooperative_groups.h>
 #include <cuda.h>
 #include <cudaTypedefs.h>
 
@@ -10,15 +9,14 @@ constexpr int kTileRows = 128;
 constexpr int kTileColumns = 256;
 constexpr int kDepth = 64;
 constexpr int kStages = 4;
-constexpr int kResultBoxes = 2;  // For each warp: 1, 2 or 4. There is room for 4 with 3 stages.
-constexpr int kClusterSize = 2;  // Blocks with tiles one above the other, which share B.
+constexpr int kResultBoxes = 2;  // For each warp.
 constexpr int kBandRows = 2048;  // Tiles are taken column by column, in bands of this height.
 
-// Two warpgroups multiply, 64 rows each. One more warp makes the copies for them.
+// Two warpgroups multiply, 64 rows each. A third makes the copies, and gives them its registers.
 constexpr int kConsumerWarps = kTileRows / 16;
-constexpr int kThreads = 32 * (kConsumerWarps + 1);
-constexpr int kClusterRows = kClusterSize * kTileRows;
-constexpr int kShareOfB = kTileColumns / kClusterSize;
+constexpr int kThreads = 32 * (kConsumerWarps + 4);
+constexpr int kConsumerRegisters = 232;
+constexpr int kProducerRegisters = 40;
 
 // A row of a tile is 128 bytes. The swizzle repeats every 8 rows, so tiles are aligned to 1024.
 using Row = __nv_bfloat16[kDepth];
@@ -33,7 +31,7 @@ struct Shared {
   Stage stages[kStages];
   Row results[kConsumerWarps][kResultBoxes][16];
   Barrier full[kStages];   // A phase ends when the stage's copies have arrived,
-  Barrier empty[kStages];  // and here when every warp of the cluster has finished reading it.
+  Barrier empty[kStages];  // and here when every warp has finished reading it.
 };
 
 __device__ unsigned address_of(const void* shared) { return __cvta_generic_to_shared(shared); }
@@ -72,13 +70,8 @@ __device__ void expect_bytes(Barrier& barrier, unsigned bytes) {
                : "memory");
 }
 
-// Arrives at the same barrier in one of the cluster's blocks.
-__device__ void arrive_in(unsigned block, Barrier& barrier) {
-  asm volatile(
-      "{ .reg .u32 remote; mapa.shared::cluster.u32 remote, %0, %1; "
-      "mbarrier.arrive.shared::cluster.b64 _, [remote]; }" ::"r"(address_of(&barrier)),
-      "r"(block)
-      : "memory");
+__device__ void arrive(Barrier& barrier) {
+  asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address_of(&barrier)) : "memory");
 }
 
 // Starts to copy a box of a matrix. Places past an edge get zeros, and count as bytes copied.
@@ -87,17 +80,6 @@ __device__ void load_box(Row* to, const CUtensorMap& map, int column, int row, B
       "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes "
       "[%0], [%1, {%2, %3}], [%4];" ::"r"(address_of(to)),
       "l"(&map), "r"(column), "r"(row), "r"(address_of(&barrier))
-      : "memory");
-}
-
-// The same, to the same place and the same barrier in every block of the cluster.
-__device__ void load_box_for_all(Row* to, const CUtensorMap& map, int column, int row,
-                                 Barrier& barrier) {
-  constexpr unsigned short kAllBlocks = (1 << kClusterSize) - 1;
-  asm volatile(
-      "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes"
-      ".multicast::cluster [%0], [%1, {%2, %3}], [%4], %5;" ::"r"(address_of(to)),
-      "l"(&map), "r"(column), "r"(row), "r"(address_of(&barrier)), "h"(kAllBlocks)
       : "memory");
 }
 
@@ -172,40 +154,46 @@ __device__ void wait_for_older_products() {
   asm volatile("wgmma.wait_group.sync.aligned 1;" ::: "memory");
 }
 
-// Stores four matrices of 8 by 8, from 8 of each lane's sums. Each lane gives one row's address.
-__device__ void store_matrices(void* row, const float* sums) {
-  unsigned pairs[4];
-  for (int i = 0; i < 4; ++i) {
-    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pairs[i]) : "f"(sums[2 * i + 1]), "f"(sums[2 * i]));
+// A lane's finished sums, as pairs of bfloat16. They are stored in parts of 64 columns.
+using Results = unsigned[64];
+constexpr int kParts = kTileColumns / 64;
+
+__device__ void round_sums(Results& results, const Sums& sums) {
+#pragma unroll
+  for (int i = 0; i < 64; ++i) {
+    asm volatile("cvt.rn.bf16x2.f32 %0, %1, %2;"
+                 : "=r"(results[i])
+                 : "f"(sums[2 * i + 1]), "f"(sums[2 * i]));
   }
+}
+
+// Stores four matrices of 8 by 8. Each lane gives one row's address.
+__device__ void store_matrices(void* row, const unsigned* pairs) {
   asm volatile(
       "stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(address_of(row)),
       "r"(pairs[0]), "r"(pairs[1]), "r"(pairs[2]), "r"(pairs[3])
       : "memory");
 }
 
-// Stores a warp's 16 rows through shared memory, 64 columns at a time, swizzled as the map expects.
-__device__ void store_sums(const Sums& sums, Row (&boxes)[kResultBoxes][16], const CUtensorMap& c,
-                           int row, int column) {
+// Stores a part of a warp's 16 rows through shared memory, swizzled as the map expects.
+__device__ void store_part(const Results& results, int part, Row (&boxes)[kResultBoxes][16],
+                           const CUtensorMap& c, int2 corner) {
   const int lane = threadIdx.x % 32;
+  Row* box = boxes[part % kResultBoxes];
+  if (lane == 0) wait_for_stores<kResultBoxes - 1>();
+  __syncwarp();
 #pragma unroll
-  for (int part = 0; part < kTileColumns / 64; ++part) {
-    Row* box = boxes[part % kResultBoxes];
-    if (lane == 0) wait_for_stores<kResultBoxes - 1>();
-    __syncwarp();
-#pragma unroll
-    for (int piece = 0; piece < 8; piece += 2) {
-      const int place = (piece + lane / 16) ^ (lane % 8);
-      store_matrices(&box[lane % 16][8 * place], &sums[32 * part + 4 * piece]);
-    }
-    // Makes the ordinary stores visible to the copy engine.
-    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-    __syncwarp();
-    if (lane == 0) store_box(c, column + 64 * part, row, box);
+  for (int piece = 0; piece < 8; piece += 2) {
+    const int place = (piece + lane / 16) ^ (lane % 8);
+    store_matrices(&box[lane % 16][8 * place], &results[16 * part + 2 * piece]);
   }
+  // Makes the ordinary stores visible to the copy engine.
+  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+  __syncwarp();
+  if (lane == 0) store_box(c, corner.x + 64 * part, corner.y, box);
 }
 
-// The clusters' tiles, in an order that keeps those of one moment close together. They then share
+// The tiles, in an order that keeps those of one moment close together. They then share
 // their rows of A and B in L2.
 struct Tiles {
   int down;
@@ -214,65 +202,69 @@ struct Tiles {
 
   __host__ __device__ int count() const { return down * across; }
 
-  // The first column and row of this block's part of a tile.
+  // The first column and row of a tile.
   __device__ int2 corner(int tile) const {
-    constexpr int kBand = kBandRows / kClusterRows;
+    constexpr int kBand = kBandRows / kTileRows;
     const int top = tile / (kBand * across) * kBand;
     const int height = min(kBand, down - top);
     const int within = tile - top * across;
-    const int block = blockIdx.x % kClusterSize;
-    return {within / height * kTileColumns,
-            (top + within % height) * kClusterRows + block * kTileRows};
+    return {within / height * kTileColumns, (top + within % height) * kTileRows};
   }
 };
 
 // Both sides count their turns through all their tiles. A turn gives the stage and the phase.
 __device__ void produce(Shared& shared, const CUtensorMap& a, const CUtensorMap& b, Tiles tiles) {
-  const int own_b = blockIdx.x % kClusterSize * kShareOfB;
   unsigned turn = 0;
-  for (int tile = blockIdx.x / kClusterSize; tile < tiles.count();
-       tile += gridDim.x / kClusterSize) {
+  for (int tile = blockIdx.x; tile < tiles.count(); tile += gridDim.x) {
     const int2 corner = tiles.corner(tile);
     for (int step = 0; step < tiles.steps; ++step, ++turn) {
       const unsigned s = turn % kStages;
       wait(shared.empty[s], 1 - turn / kStages % 2);
       expect_bytes(shared.full[s], sizeof(Stage));
       load_box(shared.stages[s].a, a, step * kDepth, corner.y, shared.full[s]);
-      load_box_for_all(&shared.stages[s].b[own_b], b, step * kDepth, corner.x + own_b,
-                       shared.full[s]);
+      load_box(shared.stages[s].b, b, step * kDepth, corner.x, shared.full[s]);
     }
-  }
-  // A block must not end while another may still arrive at its barriers.
-  for (int i = 0; i < kStages; ++i, ++turn) {
-    wait(shared.empty[turn % kStages], 1 - turn / kStages % 2);
   }
 }
 
 __device__ void consume(Shared& shared, const CUtensorMap& c, Tiles tiles, int warp) {
   const int lane = threadIdx.x % 32;
   const auto release = [&](unsigned turn) {
-    if (lane < kClusterSize) arrive_in(lane, shared.empty[turn % kStages]);
+    if (lane == 0) arrive(shared.empty[turn % kStages]);
   };
   Sums sums = {};
+  // The results of the tile before, and where they belong. They are stored during this one.
+  Results results = {};
+  int2 corner = {};
   unsigned turn = 0;
-  for (int tile = blockIdx.x / kClusterSize; tile < tiles.count();
-       tile += gridDim.x / kClusterSize) {
-    const int2 corner = tiles.corner(tile);
-    for (int step = 0; step < tiles.steps; ++step, ++turn) {
-      const Stage& stage = shared.stages[turn % kStages];
-      wait(shared.full[turn % kStages], turn / kStages % 2);
-      start_products(sums, &stage.a[warp / 4 * 64], stage.b, step > 0);
-      wait_for_older_products();
-      if (step > 0) release(turn - 1);
+  for (int tile = blockIdx.x; tile < tiles.count(); tile += gridDim.x) {
+    const bool has_results = turn > 0;
+    int step = 0;
+#pragma unroll
+    for (int part = 0; part < kParts; ++part) {
+#pragma unroll 1
+      for (; step < tiles.steps * (part + 1) / kParts; ++step, ++turn) {
+        const Stage& stage = shared.stages[turn % kStages];
+        wait(shared.full[turn % kStages], turn / kStages % 2);
+        start_products(sums, &stage.a[warp / 4 * 64], stage.b, step > 0);
+        wait_for_older_products();
+        if (step > 0) release(turn - 1);
+      }
+      if (has_results) store_part(results, part, shared.results[warp], c, corner);
     }
+    corner = tiles.corner(tile);
+    corner.y += 16 * warp;
     wait_for_all_products(sums);
     release(turn - 1);
-    store_sums(sums, shared.results[warp], c, corner.y + 16 * warp, corner.x);
+    round_sums(results, sums);
   }
+#pragma unroll
+  for (int part = 0; part < kParts; ++part)
+    store_part(results, part, shared.results[warp], c, corner);
   if (lane == 0) wait_for_stores<0>();  // Shared memory must last until they have read it.
 }
 
-__global__ void __cluster_dims__(kClusterSize, 1, 1) __launch_bounds__(kThreads, 1)
+__global__ void __launch_bounds__(kThreads, 1)
     multiply(const __grid_constant__ CUtensorMap a, const __grid_constant__ CUtensorMap b,
              const __grid_constant__ CUtensorMap c, Tiles tiles) {
   extern __shared__ Shared all_shared[];
@@ -280,20 +272,21 @@ __global__ void __cluster_dims__(kClusterSize, 1, 1) __launch_bounds__(kThreads,
   if (threadIdx.x == 0) {
     for (int s = 0; s < kStages; ++s) {
       initialise(shared.full[s], 1);
-      initialise(shared.empty[s], kClusterSize * kConsumerWarps);
+      initialise(shared.empty[s], kConsumerWarps);
     }
-    // Makes the new barriers visible to the copy engine, and to the cluster.
-    asm volatile("fence.proxy.async.shared::cta; fence.mbarrier_init.release.cluster;" ::
-                     : "memory");
+    // Makes the new barriers visible to the copy engine.
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
   }
-  cooperative_groups::this_cluster().sync();
+  __syncthreads();
 
   // The shuffle tells the compiler that all lanes of a warp take the same branch.
   const int warp = __shfl_sync(0xffffffff, threadIdx.x / 32, 0);
   if (warp < kConsumerWarps) {
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(kConsumerRegisters));
     consume(shared, c, tiles, warp);
-  } else if (threadIdx.x % 32 == 0) {
-    produce(shared, a, b, tiles);
+  } else {
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(kProducerRegisters));
+    if (threadIdx.x == 32 * kConsumerWarps) produce(shared, a, b, tiles);
   }
 }
 
@@ -330,18 +323,14 @@ int divide_up(int count, int each) { return (count + each - 1) / each; }
 void solve(const Args& args, cudaStream_t stream) {
   if (args.m == 0 || args.n == 0) return;
   cudaFuncSetAttribute(multiply, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Shared));
-  cudaLaunchAttribute cluster = {};
-  cluster.id = cudaLaunchAttributeClusterDimension;
-  cluster.val.clusterDim = {kClusterSize, 1, 1};
-  const cudaLaunchConfig_t shape = {kClusterSize, kThreads, sizeof(Shared), stream, &cluster, 1};
   int room = 1;
-  cudaOccupancyMaxActiveClusters(&room, multiply, &shape);
+  cudaDeviceGetAttribute(&room, cudaDevAttrMultiProcessorCount, 0);
 
-  // The fewest clusters that need no more rounds than a full card would.
-  const Tiles tiles = {divide_up(args.m, kClusterRows), divide_up(args.n, kTileColumns),
+  // The fewest blocks that need no more rounds than a full card would.
+  const Tiles tiles = {divide_up(args.m, kTileRows), divide_up(args.n, kTileColumns),
                        divide_up(args.k, kDepth)};
-  const int clusters = divide_up(tiles.count(), divide_up(tiles.count(), room));
-  multiply<<<clusters * kClusterSize, kThreads, sizeof(Shared), stream>>>(
-      map_of(args.a, args.m, args.k, kTileRows), map_of(args.b, args.n, args.k, kShareOfB),
+  const int blocks = divide_up(tiles.count(), divide_up(tiles.count(), room));
+  multiply<<<blocks, kThreads, sizeof(Shared), stream>>>(
+      map_of(args.a, args.m, args.k, kTileRows), map_of(args.b, args.n, args.k, kTileColumns),
       map_of(args.c, args.m, args.n, 16), tiles);
 }

@@ -11,7 +11,7 @@ constexpr int kTileRows = 128;
 constexpr int kTileColumns = 256;
 constexpr int kDepth = 64;
 constexpr int kStages = 4;
-constexpr int kResultBoxes = 2;  // For each warp: 1, 2 or 4. There is room for 4 with 3 stages.
+constexpr int kResultBoxes = 2;  // For each warp.
 constexpr int kBandRows = 2048;  // Tiles are taken column by column, in bands of this height.
 
 // Two warpgroups multiply, 64 rows each. One more warp makes the copies for them.
