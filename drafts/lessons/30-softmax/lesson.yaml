@@ -1,7 +1,9 @@
 title: Softmax
 points: 10
 part: 2
-threshold: 1.45
+threshold: 1.5
+share_of_cure: 0.9
+credit_from: 1.2
 bottleneck: [repeated_passes]
 tempting_variants: [fast_exponential.cu]
 hints:

@@ -1,9 +1,11 @@
 title: Fusion
 points: 10
 part: 2
-threshold: 2.2
+threshold: 2.1
 share_of_cure: 0.8
+credit_from: 1.6
 bottleneck: [intermediate_arrays]
+tempting_variants: [fast_gelu.cu]
 hints:
   - Each of the four kernels is about as fast as a copy, so tuning one of them gains little. Which
     of the values that they write to DRAM does the caller never see?

@@ -2,6 +2,7 @@ title: Matrix multiplication
 points: 10
 part: 2
 threshold: 2.5
+credit_from: 1.6
 bottleneck: [no_reuse]
 hints:
   - Count the loads for each multiply-add in the inner loop. Would that count change if the loads

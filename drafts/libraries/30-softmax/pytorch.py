@@ -1,11 +1,12 @@
-"""Times PyTorch's softmax on the lesson's problem."""
+"""Times PyTorch's softmax on the lesson's problem. The argument is the number of rows."""
 
-import argparse
-from collections.abc import Callable
+import sys
 
 import torch
 
 from gpu_time import median_microseconds
+
+COLUMNS = 128_256
 
 
 def softmax(logits: torch.Tensor) -> torch.Tensor:
@@ -13,21 +14,10 @@ def softmax(logits: torch.Tensor) -> torch.Tensor:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", type=int)
-    parser.add_argument("columns", type=int, nargs="?", default=128_256)
-    sizes = parser.parse_args()
-    logits = torch.empty(sizes.rows, sizes.columns, device="cuda").uniform_(-8, 8)
-
+    logits = torch.empty(int(sys.argv[1]), COLUMNS, device="cuda").uniform_(-8, 8)
     compiled = torch.compile(softmax, dynamic=False)
-    tuned = torch.compile(softmax, dynamic=False, mode="max-autotune-no-cudagraphs")
-    forms: dict[str, Callable[[], torch.Tensor]] = {
-        "eager": lambda: softmax(logits),
-        "torch.compile": lambda: compiled(logits),
-        "torch.compile, max-autotune": lambda: tuned(logits),
-    }
-    for name, form in forms.items():
-        print(f"{name}: {median_microseconds(form):.1f} us", flush=True)
+    print(f"PyTorch: {median_microseconds(lambda: softmax(logits)):.1f} us", flush=True)
+    print(f"torch.compile: {median_microseconds(lambda: compiled(logits)):.1f} us", flush=True)
 
 
 if __name__ == "__main__":

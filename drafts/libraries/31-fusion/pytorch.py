@@ -1,12 +1,13 @@
-"""Times PyTorch's bias, GELU, residual and layer norm on the lesson's problem."""
+"""Times PyTorch's four steps on the lesson's problem. The argument is the number of rows."""
 
-import argparse
-from collections.abc import Callable
+import sys
 
 import torch
 from torch.nn import functional
 
 from gpu_time import median_microseconds
+
+COLUMNS = 4096
 
 
 def finish_layer(
@@ -21,22 +22,11 @@ def finish_layer(
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", type=int)
-    parser.add_argument("columns", type=int, nargs="?", default=4096)
-    sizes = parser.parse_args()
-    shapes = 2 * [(sizes.rows, sizes.columns)] + 3 * [(sizes.columns,)]
+    shapes = 2 * [(int(sys.argv[1]), COLUMNS)] + 3 * [(COLUMNS,)]
     data = [torch.empty(shape, device="cuda").uniform_(-2, 2) for shape in shapes]
-
     compiled = torch.compile(finish_layer, dynamic=False)
-    tuned = torch.compile(finish_layer, dynamic=False, mode="max-autotune-no-cudagraphs")
-    forms: dict[str, Callable[[], torch.Tensor]] = {
-        "eager": lambda: finish_layer(*data),
-        "torch.compile": lambda: compiled(*data),
-        "torch.compile, max-autotune": lambda: tuned(*data),
-    }
-    for name, form in forms.items():
-        print(f"{name}: {median_microseconds(form):.1f} us", flush=True)
+    print(f"PyTorch: {median_microseconds(lambda: finish_layer(*data)):.1f} us", flush=True)
+    print(f"torch.compile: {median_microseconds(lambda: compiled(*data)):.1f} us", flush=True)
 
 
 if __name__ == "__main__":

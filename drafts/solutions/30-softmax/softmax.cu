@@ -11,6 +11,14 @@ constexpr int kWarps = kThreads / 32;
 constexpr int kFoursPerPiece = kThreads * kLoadsPerThread;
 static_assert(32 * 4 * kFoursPerPiece >= kMostColumns, "one warp merges the pieces of a row");
 
+// Like __expf, but gives 0 for a result under 1e-38. That saves three instructions.
+__device__ float fast_exp(float x) {
+  constexpr float kLog2OfE = 1.442695041f;
+  float power;
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(x * kLog2OfE));
+  return power;
+}
+
 // All that softmax needs to know about some logits: the largest, and the sum of exp(x - largest).
 struct Summary {
   float largest = -FLT_MAX;  // Finite, because -INFINITY minus itself is NaN.
@@ -23,7 +31,7 @@ __device__ Summary merge_in_warp(Summary own) {
   for (int distance = 16; distance > 0; distance /= 2) {
     largest = fmaxf(largest, __shfl_xor_sync(0xffffffff, largest, distance));
   }
-  float sum = own.sum * __expf(own.largest - largest);
+  float sum = own.sum * fast_exp(own.largest - largest);
   for (int distance = 16; distance > 0; distance /= 2) {
     sum += __shfl_xor_sync(0xffffffff, sum, distance);
   }
@@ -34,8 +42,9 @@ __device__ Summary merge_in_warp(Summary own) {
 // 0 until then. No summary is 0, since a sum is 0 only if the largest is still -FLT_MAX.
 using Word = unsigned long long;
 
-__device__ void publish(volatile Word* place, Summary summary) {
-  *place = Word{__float_as_uint(summary.largest)} << 32 | __float_as_uint(summary.sum);
+// A volatile store would be right too, but makes the kernel slower on Hopper.
+__device__ void publish(Word* place, Summary summary) {
+  atomicExch(place, Word{__float_as_uint(summary.largest)} << 32 | __float_as_uint(summary.sum));
 }
 
 __device__ Summary wait_for(const volatile Word* place) {
@@ -103,14 +112,14 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
   }
 #pragma unroll
   for (float4& x : held) {
-    x = {__expf(x.x - own.largest), __expf(x.y - own.largest), __expf(x.z - own.largest),
-         __expf(x.w - own.largest)};
+    x = {fast_exp(x.x - own.largest), fast_exp(x.y - own.largest), fast_exp(x.z - own.largest),
+         fast_exp(x.w - own.largest)};
     own.sum += (x.x + x.y) + (x.z + x.w);
   }
 
   // One factor changes from this thread's maximum to the row's, and divides by the row's sum.
   const Summary all = merge_in_row(own, places + row * pieces, piece, pieces);
-  const float scale = __fdividef(__expf(own.largest - all.largest), all.sum);
+  const float scale = __fdividef(fast_exp(own.largest - all.largest), all.sum);
 #pragma unroll
   for (int k = 0; k < kLoadsPerThread; ++k) {
     const float4 e = held[k];

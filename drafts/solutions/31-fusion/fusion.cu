@@ -51,7 +51,6 @@ __global__ void __launch_bounds__(kMostThreads, kBlocksPerMultiprocessor) finish
   auto* output = reinterpret_cast<float4*>(args.output) + blockIdx.x * fours;
 
   // A thread past the end of the row repeats the last group, so no branch separates the loads.
-  // __ldcs marks data that is used once, which leaves the caches to the bias, gamma and beta.
   int place[kFoursPerThread];
   bool inside[kFoursPerThread];
   float4 x[kFoursPerThread], h[kFoursPerThread];
@@ -60,8 +59,8 @@ __global__ void __launch_bounds__(kMostThreads, kBlocksPerMultiprocessor) finish
     const int i = k * blockDim.x + threadIdx.x;
     inside[k] = i < fours;
     place[k] = min(i, fours - 1);
-    x[k] = __ldcs(input + place[k]);
-    h[k] = __ldcs(residual + place[k]);
+    x[k] = __ldg(input + place[k]);
+    h[k] = __ldg(residual + place[k]);
   }
 
   float sum = 0;
