@@ -1,7 +1,9 @@
 title: Load imbalance
 points: 10
 part: 2
-threshold: 40
+threshold: 45
+credit_from: 12.5
+tempting_variants: [row_queue.cu]
 bottleneck: [load_imbalance]
 hints:
   - A launch ends when its last thread does. How many entries does the busiest thread read, and how

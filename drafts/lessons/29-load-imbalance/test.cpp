@@ -9,7 +9,7 @@ using namespace clinic;
 
 constexpr int kMostRows = 1 << 22;
 constexpr int kMostColumns = 1 << 22;
-constexpr std::size_t kMeanLength = 32;
+constexpr std::size_t kMeanLength = 6;
 /// So short an x stays in cache. With a long one, fetching it at random would take most of the time
 /// of a balanced kernel.
 constexpr int kUsualColumns = 4096;
@@ -48,10 +48,10 @@ void multiply(Gpu& gpu, const std::vector<int>& lengths, int column_count = kUsu
               }));
 }
 
-/// The k-th longest row has a length in proportion to 1 / (k + 3). Only the order is random, so the
+/// The k-th longest row has a length in proportion to 1 / k. Only the order is random, so the
 /// starter takes the same time on every sample.
 std::vector<int> power_law(Gpu& gpu, std::size_t rows, std::size_t entries) {
-  const auto weight = [](std::size_t rank) { return 1 / static_cast<double>(rank + 4); };
+  const auto weight = [](std::size_t rank) { return 1 / static_cast<double>(rank + 1); };
   double total = 0;
   for (std::size_t rank = 0; rank < rows; ++rank) total += weight(rank);
   const double scale = static_cast<double>(entries) / total;
@@ -70,7 +70,8 @@ std::vector<int> power_law(Gpu& gpu, std::size_t rows, std::size_t entries) {
 }
 
 void multiply_power_law(Gpu& gpu, std::size_t entries) {
-  multiply(gpu, power_law(gpu, (entries / kMeanLength) + 1, entries));
+  const std::size_t rows = std::min<std::size_t>((entries / kMeanLength) + 1, kMostRows);
+  multiply(gpu, power_law(gpu, rows, entries));
 }
 
 std::vector<int> drawn_lengths(Gpu& gpu, std::size_t rows, int shortest, int longest) {
@@ -119,8 +120,9 @@ TEST_F(Limits, MostRowsAndColumns) {
 Benchmark lesson_benchmark(const Capacity& capacity) {
   constexpr std::size_t kEntryBytes = sizeof(int) + sizeof(float);
   constexpr double kRowBytes = sizeof(int) + sizeof(float);
+  // Far below the usual size, because one thread of the starter reads 7% of the entries.
   return {.problem = multiply_power_law,
-          .size = capacity.items(kEntryBytes + 1),  // The extra byte is for the other buffers.
+          .size = capacity.items(8 * kEntryBytes),
           .bytes_per_item = kEntryBytes + (kRowBytes / kMeanLength),
           .operations_per_item = 2,
           .largest = 1 << 26};

@@ -3,6 +3,7 @@
 constexpr int kThreads = 128;
 constexpr int kSteps = 4;  // In each step, a lane takes four neighbouring entries.
 constexpr int kPrepareThreads = 256;
+constexpr int kRowsPerThread = 4;
 
 constexpr int kLanes = 32;
 constexpr unsigned kAllLanes = 0xffffffff;
@@ -14,26 +15,39 @@ __host__ __device__ int divide_up(int count, int each) { return (count + each - 
 
 __device__ int lane() { return threadIdx.x % kLanes; }
 
-// Sets y to zero, and notes for each chunk the row that holds its first entry.
-__global__ void prepare(Args args, int* first_rows) {
-  const int row = blockIdx.x * kPrepareThreads + threadIdx.x;
-  int first_chunk = 0, end_chunk = 0;
-  if (row < args.row_count) {
-    first_chunk = divide_up(args.row_starts[row], kChunk);
-    end_chunk = divide_up(args.row_starts[row + 1], kChunk);
-    args.y[row] = 0;
-  }
-  if (row == 0) first_rows[divide_up(args.entry_count, kChunk)] = args.row_count - 1;
-
-  // A long row holds thousands of chunks, so the whole warp writes for one row at a time.
+// Notes `row` for each chunk that starts within its entries. A long row holds thousands of chunks,
+// so the whole warp writes for one row at a time.
+__device__ void note_chunks(int row, int begin, int end, int* first_rows) {
+  const int first_chunk = divide_up(begin, kChunk), end_chunk = divide_up(end, kChunk);
   for (unsigned left = __ballot_sync(kAllLanes, first_chunk < end_chunk); left != 0;
        left &= left - 1) {
     const int owner = __ffs(left) - 1;
-    const int first = __shfl_sync(kAllLanes, first_chunk, owner);
-    const int end = __shfl_sync(kAllLanes, end_chunk, owner);
-    for (int chunk = first + lane(); chunk < end; chunk += kLanes) {
+    const int from = __shfl_sync(kAllLanes, first_chunk, owner);
+    const int to = __shfl_sync(kAllLanes, end_chunk, owner);
+    for (int chunk = from + lane(); chunk < to; chunk += kLanes) {
       first_rows[chunk] = row - lane() + owner;
     }
+  }
+}
+
+// Sets y to zero, and notes for each chunk the row that holds its first entry.
+__global__ void prepare(Args args, int* first_rows) {
+  const int first_row = blockIdx.x * kPrepareThreads * kRowsPerThread + threadIdx.x;
+  int begins[kRowsPerThread] = {}, ends[kRowsPerThread] = {};
+#pragma unroll
+  for (int k = 0; k < kRowsPerThread; ++k) {
+    const int row = first_row + k * kPrepareThreads;
+    if (row < args.row_count) {
+      begins[k] = __ldg(&args.row_starts[row]);
+      ends[k] = __ldg(&args.row_starts[row + 1]);
+    }
+  }
+  if (first_row == 0) first_rows[divide_up(args.entry_count, kChunk)] = args.row_count - 1;
+#pragma unroll
+  for (int k = 0; k < kRowsPerThread; ++k) {
+    const int row = first_row + k * kPrepareThreads;
+    if (row < args.row_count) args.y[row] = 0;
+    note_chunks(row, begins[k], ends[k], first_rows);
   }
 }
 
@@ -153,8 +167,8 @@ __global__ void __launch_bounds__(kThreads) multiply_chunks(Args args, const int
 void solve(const Args& args, cudaStream_t stream) {
   if (args.row_count == 0) return;
   int* first_rows = args.scratch;
-  prepare<<<divide_up(args.row_count, kPrepareThreads), kPrepareThreads, 0, stream>>>(args,
-                                                                                      first_rows);
+  const int row_blocks = divide_up(args.row_count, kPrepareThreads * kRowsPerThread);
+  prepare<<<row_blocks, kPrepareThreads, 0, stream>>>(args, first_rows);
   if (args.entry_count == 0) return;
   const int blocks = divide_up(args.entry_count, kWarps * kChunk);
   multiply_chunks<<<blocks, kThreads, 0, stream>>>(args, first_rows);
