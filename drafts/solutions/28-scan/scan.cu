@@ -2,8 +2,9 @@
 
 #include "lesson.h"
 
-constexpr int kThreads = 256;
-constexpr int kLoadsPerThread = 8;
+constexpr int kThreads = 128;
+constexpr int kLoadsPerThread = 16;
+constexpr int kBlocksPerMultiprocessor = 5;
 constexpr unsigned kPauseNanoseconds = 100;
 
 constexpr int kLanes = 32;
@@ -62,16 +63,15 @@ __device__ void store(uint4 four, unsigned* sums, unsigned i, unsigned n) {
   if (i + 2 < n) sums[i + 2] = four.z;
 }
 
-// Stores the running totals of a warp's values, given the sum of all values before them.
-__device__ void scan_rows(const Fours& fours, unsigned before, unsigned* sums, unsigned first,
-                          unsigned n) {
+// Replaces a warp's values with their running totals.
+__device__ void scan_rows(Fours& fours) {
+  unsigned before = 0;
 #pragma unroll
-  for (int row = 0; row < kLoadsPerThread; ++row) {
-    const auto [x, y, z, w] = fours[row];
+  for (uint4& four : fours) {
+    const auto [x, y, z, w] = four;
     const unsigned scanned = warp_scan(x + y + z + w);
     const unsigned last = before + scanned;
-    store({last - w - z - y, last - w - z, last - w, last}, sums, first + row * kRow + 4 * lane(),
-          n);
+    four = {last - w - z - y, last - w - z, last - w, last};
     before += __shfl_sync(kAllLanes, scanned, kLanes - 1);
   }
 }
@@ -85,15 +85,21 @@ struct alignas(8) Status {
 };
 using StatusRef = cuda::atomic_ref<Status, cuda::thread_scope_device>;
 
-__device__ void publish(Status& place, Status status) {
-  if (lane() == 0) StatusRef(place).store(status, cuda::memory_order_relaxed);
+// Each status has a cache line to itself, so that the waiting blocks do not all queue at a few
+// lines.
+struct alignas(128) Slot {
+  Status status;
+};
+
+__device__ void publish(Slot& slot, Status status) {
+  if (lane() == 0) StatusRef(slot.status).store(status, cuda::memory_order_relaxed);
 }
 
 // Each lane waits for the status of one tile. A negative tile stands for the start of the array.
-__device__ Status wait_for(Status* statuses, int tile) {
+__device__ Status wait_for(Slot* slots, int tile) {
   Status status{Known::sum_from_start, 0};
   while (true) {
-    if (tile >= 0) status = StatusRef(statuses[tile]).load(cuda::memory_order_relaxed);
+    if (tile >= 0) status = StatusRef(slots[tile].status).load(cuda::memory_order_relaxed);
     if (__all_sync(kAllLanes, status.known != Known::nothing)) return status;
     __nanosleep(kPauseNanoseconds);
   }
@@ -101,10 +107,10 @@ __device__ Status wait_for(Status* statuses, int tile) {
 
 // The sum of all earlier tiles. A warp goes back 32 tiles at a time, until it meets one whose sum
 // reaches to the start.
-__device__ unsigned look_back(Status* statuses, int tile) {
+__device__ unsigned look_back(Slot* slots, int tile) {
   unsigned sum = 0;
   for (int earlier = tile - 1 - lane();; earlier -= kLanes) {
-    const Status status = wait_for(statuses, earlier);
+    const Status status = wait_for(slots, earlier);
     const unsigned complete_lanes = __ballot_sync(kAllLanes, status.known == Known::sum_from_start);
     const unsigned nearer_lanes = (1u << lane()) - 1;
     if ((complete_lanes & nearer_lanes) == 0) sum += status.sum;
@@ -112,9 +118,9 @@ __device__ unsigned look_back(Status* statuses, int tile) {
   }
 }
 
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     scan_tiles(const unsigned* __restrict__ values, unsigned* __restrict__ sums,
-               unsigned* next_tile, Status* statuses, unsigned n) {
+               unsigned* next_tile, Slot* slots, unsigned n) {
   // Tiles go out in the order in which blocks start, so a block waits only for running ones.
   __shared__ unsigned tile;
   if (threadIdx.x == 0) tile = atomicAdd(next_tile, 1);
@@ -134,28 +140,36 @@ __global__ void __launch_bounds__(kThreads)
   if (lane() == 0) warp_sums[warp] = sum;
   __syncthreads();
 
+  const unsigned own = lane() < kWarps ? warp_sums[lane()] : 0;
+  const unsigned tile_sum = warp_sum(own);
+  if (warp == 0) publish(slots[tile], {Known::own_sum, tile_sum});
+
+  // This needs nothing from the earlier tiles, and gives them time to publish their sums.
+  scan_rows(fours);
+
   if (warp == 0) {
-    const unsigned own = lane() < kWarps ? warp_sums[lane()] : 0;
-    const unsigned tile_sum = warp_sum(own);
-    publish(statuses[tile], {Known::own_sum, tile_sum});
     const unsigned within_tile = warp_scan(own) - own;
-    const unsigned before_tile = look_back(statuses, tile);
-    publish(statuses[tile], {Known::sum_from_start, before_tile + tile_sum});
+    const unsigned before_tile = look_back(slots, tile);
+    publish(slots[tile], {Known::sum_from_start, before_tile + tile_sum});
     if (lane() < kWarps) before_warp[lane()] = before_tile + within_tile;
   }
   __syncthreads();
 
-  scan_rows(fours, before_warp[warp], sums, first, n);
+  const unsigned before = before_warp[warp];
+#pragma unroll
+  for (int row = 0; row < kLoadsPerThread; ++row) {
+    const auto [x, y, z, w] = fours[row];
+    store({before + x, before + y, before + z, before + w}, sums, first + row * kRow + 4 * lane(),
+          n);
+  }
 }
 
 void solve(const Args& args, cudaStream_t stream) {
   if (args.n == 0) return;
   const unsigned tiles = (args.n + kTile - 1) / kTile;
-  // The counter has a cache line to itself, and the statuses follow it.
+  // The counter has a cache line to itself, and the slots follow it.
   constexpr int kCounterWords = 32;
-  Status* statuses = reinterpret_cast<Status*>(args.scratch + kCounterWords);
-  cudaMemsetAsync(args.scratch, 0, kCounterWords * sizeof(unsigned) + tiles * sizeof(Status),
-                  stream);
-  scan_tiles<<<tiles, kThreads, 0, stream>>>(args.values, args.sums, args.scratch, statuses,
-                                             args.n);
+  Slot* slots = reinterpret_cast<Slot*>(args.scratch + kCounterWords);
+  cudaMemsetAsync(args.scratch, 0, kCounterWords * sizeof(unsigned) + tiles * sizeof(Slot), stream);
+  scan_tiles<<<tiles, kThreads, 0, stream>>>(args.values, args.sums, args.scratch, slots, args.n);
 }
