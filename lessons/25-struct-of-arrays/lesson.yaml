@@ -5,6 +5,7 @@ threshold: 2.1
 share_of_cure: 0.7
 credit_from: 1.15
 bottleneck: [uncoalesced_access]
+tempting_variants: [split_every_step.cu, wide_load.cu]
 hints:
   - A sweep uses 12 bytes of each 64-byte record. How many does DRAM deliver, and how many times in
     one call of solve? Could another index or a wider load change that?

@@ -1,6 +1,6 @@
 #include "lesson.h"
 
-constexpr int kThreads = 256;
+constexpr int kThreads = 512;
 constexpr int kRecordsPerThread = 4;  // In the first sweep.
 constexpr int kGroupsPerThread = 2;   // In the later sweeps. A group is four neighbouring points.
 
