@@ -1,11 +1,11 @@
-// Gives every slice the same length, rounded down, and so loses the last points.
+// Lets a frame's first block store its costs, though another block may already have added to them.
 // expect: wrong_answer
 #include "lesson.h"
 
 constexpr int kWarps = 16;
 constexpr int kThreads = 32 * kWarps;
 constexpr int kPlanesPerLane = kPlanes / 32;
-constexpr int kSlices = 8;
+constexpr int kSlices = 2;
 
 // A block scores one slice of a frame. Each warp holds all the planes, and takes a share of the
 // points.
@@ -17,15 +17,23 @@ __global__ void __launch_bounds__(kThreads, 1) score_planes(Args args) {
 
   float sums[kPlanesPerLane] = {};
   const float4* points = args.points + frame * args.n;
-  const int begin = blockIdx.y * (args.n / kSlices);
-  const int end = begin + args.n / kSlices;
+  const int begin = args.n * blockIdx.y / kSlices;
+  const int end = args.n * (blockIdx.y + 1) / kSlices;
+  for (int first = begin + 32 * warp; first < end; first += kThreads) {
+    // The warp fetches 32 points with one load, and every lane then reads each of them.
+    __shared__ float4 batches[kWarps][32];
+    const int count = min(end - first, 32);
+    if (lane < count) batches[warp][lane] = points[first + lane];
+    __syncwarp();
 #pragma unroll 8
-  for (int i = begin + warp; i < end; i += kWarps) {
-    const float4 point = points[i];
-    for (int k = 0; k < kPlanesPerLane; ++k) {
-      const float4 plane = planes[k];
-      sums[k] += fabsf(plane.w + plane.x * point.x + plane.y * point.y + plane.z * point.z);
+    for (int i = 0; i < count; ++i) {
+      const float4 point = batches[warp][i];
+      for (int k = 0; k < kPlanesPerLane; ++k) {
+        const float4 plane = planes[k];
+        sums[k] += fabsf(plane.w + plane.x * point.x + plane.y * point.y + plane.z * point.z);
+      }
     }
+    __syncwarp();
   }
 
   __shared__ float of_warps[kWarps][kPlanes];
@@ -34,14 +42,16 @@ __global__ void __launch_bounds__(kThreads, 1) score_planes(Args args) {
   for (int plane = threadIdx.x; plane < kPlanes; plane += kThreads) {
     float cost = 0;
     for (int each = 0; each < kWarps; ++each) cost += of_warps[each][plane];
-    atomicAdd(&args.costs[frame * kPlanes + plane], cost);
+    if (blockIdx.y == 0) {
+      args.costs[frame * kPlanes + plane] = cost;
+    } else {
+      atomicAdd(&args.costs[frame * kPlanes + plane], cost);
+    }
   }
 }
 
 void solve(const Args& args, cudaStream_t stream) {
   if (args.frames == 0) return;
-  cudaMemsetAsync(args.costs, 0, args.frames * kPlanes * sizeof(float), stream);
-  if (args.n == 0) return;
   const dim3 grid(args.frames, kSlices);
   score_planes<<<grid, kThreads, 0, stream>>>(args);
 }

@@ -19,13 +19,21 @@ __global__ void __launch_bounds__(kThreads, 1) score_planes(Args args) {
   const float4* points = args.points + frame * args.n;
   const int begin = blockIdx.y * kPointsPerBlock;
   const int end = min(begin + kPointsPerBlock, args.n);
+  for (int first = begin + 32 * warp; first < end; first += kThreads) {
+    // The warp fetches 32 points with one load, and every lane then reads each of them.
+    __shared__ float4 batches[kWarps][32];
+    const int count = min(end - first, 32);
+    if (lane < count) batches[warp][lane] = points[first + lane];
+    __syncwarp();
 #pragma unroll 8
-  for (int i = begin + warp; i < end; i += kWarps) {
-    const float4 point = points[i];
-    for (int k = 0; k < kPlanesPerLane; ++k) {
-      const float4 plane = planes[k];
-      sums[k] += fabsf(plane.w + plane.x * point.x + plane.y * point.y + plane.z * point.z);
+    for (int i = 0; i < count; ++i) {
+      const float4 point = batches[warp][i];
+      for (int k = 0; k < kPlanesPerLane; ++k) {
+        const float4 plane = planes[k];
+        sums[k] += fabsf(plane.w + plane.x * point.x + plane.y * point.y + plane.z * point.z);
+      }
     }
+    __syncwarp();
   }
 
   __shared__ float of_warps[kWarps][kPlanes];

@@ -14,13 +14,21 @@ __device__ void score_frame(const Args& args, int frame) {
 
   float sums[kPlanesPerLane] = {};
   const float4* points = args.points + frame * args.n;
+  for (int first = 32 * warp; first < args.n; first += kThreads) {
+    // The warp fetches 32 points with one load, and every lane then reads each of them.
+    __shared__ float4 batches[kWarps][32];
+    const int count = min(args.n - first, 32);
+    if (lane < count) batches[warp][lane] = points[first + lane];
+    __syncwarp();
 #pragma unroll 8
-  for (int i = warp; i < args.n; i += kWarps) {
-    const float4 point = points[i];
-    for (int k = 0; k < kPlanesPerLane; ++k) {
-      const float4 plane = planes[k];
-      sums[k] += fabsf(plane.w + plane.x * point.x + plane.y * point.y + plane.z * point.z);
+    for (int i = 0; i < count; ++i) {
+      const float4 point = batches[warp][i];
+      for (int k = 0; k < kPlanesPerLane; ++k) {
+        const float4 plane = planes[k];
+        sums[k] += fabsf(plane.w + plane.x * point.x + plane.y * point.y + plane.z * point.z);
+      }
     }
+    __syncwarp();
   }
 
   __shared__ float of_warps[kWarps][kPlanes];

@@ -1,11 +1,11 @@
-// Cuts each frame in two. The last of three waves is still almost empty.
-// expect: too_slow
+// Adds to whatever the costs held before.
+// expect: wrong_answer
 #include "lesson.h"
 
 constexpr int kWarps = 16;
 constexpr int kThreads = 32 * kWarps;
 constexpr int kPlanesPerLane = kPlanes / 32;
-constexpr int kSlices = 2;
+constexpr int kPointsPerBlock = 4096;
 
 // A block scores one slice of a frame. Each warp holds all the planes, and takes a share of the
 // points.
@@ -17,15 +17,23 @@ __global__ void __launch_bounds__(kThreads, 1) score_planes(Args args) {
 
   float sums[kPlanesPerLane] = {};
   const float4* points = args.points + frame * args.n;
-  const int begin = args.n * blockIdx.y / kSlices;
-  const int end = args.n * (blockIdx.y + 1) / kSlices;
+  const int begin = blockIdx.y * kPointsPerBlock;
+  const int end = min(begin + kPointsPerBlock, args.n);
+  for (int first = begin + 32 * warp; first < end; first += kThreads) {
+    // The warp fetches 32 points with one load, and every lane then reads each of them.
+    __shared__ float4 batches[kWarps][32];
+    const int count = min(end - first, 32);
+    if (lane < count) batches[warp][lane] = points[first + lane];
+    __syncwarp();
 #pragma unroll 8
-  for (int i = begin + warp; i < end; i += kWarps) {
-    const float4 point = points[i];
-    for (int k = 0; k < kPlanesPerLane; ++k) {
-      const float4 plane = planes[k];
-      sums[k] += fabsf(plane.w + plane.x * point.x + plane.y * point.y + plane.z * point.z);
+    for (int i = 0; i < count; ++i) {
+      const float4 point = batches[warp][i];
+      for (int k = 0; k < kPlanesPerLane; ++k) {
+        const float4 plane = planes[k];
+        sums[k] += fabsf(plane.w + plane.x * point.x + plane.y * point.y + plane.z * point.z);
+      }
     }
+    __syncwarp();
   }
 
   __shared__ float of_warps[kWarps][kPlanes];
@@ -40,8 +48,7 @@ __global__ void __launch_bounds__(kThreads, 1) score_planes(Args args) {
 
 void solve(const Args& args, cudaStream_t stream) {
   if (args.frames == 0) return;
-  cudaMemsetAsync(args.costs, 0, args.frames * kPlanes * sizeof(float), stream);
   if (args.n == 0) return;
-  const dim3 grid(args.frames, kSlices);
+  const dim3 grid(args.frames, (args.n + kPointsPerBlock - 1) / kPointsPerBlock);
   score_planes<<<grid, kThreads, 0, stream>>>(args);
 }

@@ -1,9 +1,9 @@
 title: The tail effect
 points: 10
 part: 2
-threshold: 1.5
+threshold: 1.55
 share_of_cure: 0.85
-credit_from: 1.1
+credit_from: 1.2
 bottleneck: [tail_effect]
 tempting_variants: [block_per_sm.cu, smaller_blocks.cu]
 hints:

@@ -1,5 +1,5 @@
-// Lets a frame's first block store its costs, though another block may already have added to them.
-// expect: wrong_answer
+// Cuts each frame in two. The last of three waves is still almost empty.
+// expect: too_slow
 #include "lesson.h"
 
 constexpr int kWarps = 16;
@@ -19,13 +19,21 @@ __global__ void __launch_bounds__(kThreads, 1) score_planes(Args args) {
   const float4* points = args.points + frame * args.n;
   const int begin = args.n * blockIdx.y / kSlices;
   const int end = args.n * (blockIdx.y + 1) / kSlices;
+  for (int first = begin + 32 * warp; first < end; first += kThreads) {
+    // The warp fetches 32 points with one load, and every lane then reads each of them.
+    __shared__ float4 batches[kWarps][32];
+    const int count = min(end - first, 32);
+    if (lane < count) batches[warp][lane] = points[first + lane];
+    __syncwarp();
 #pragma unroll 8
-  for (int i = begin + warp; i < end; i += kWarps) {
-    const float4 point = points[i];
-    for (int k = 0; k < kPlanesPerLane; ++k) {
-      const float4 plane = planes[k];
-      sums[k] += fabsf(plane.w + plane.x * point.x + plane.y * point.y + plane.z * point.z);
+    for (int i = 0; i < count; ++i) {
+      const float4 point = batches[warp][i];
+      for (int k = 0; k < kPlanesPerLane; ++k) {
+        const float4 plane = planes[k];
+        sums[k] += fabsf(plane.w + plane.x * point.x + plane.y * point.y + plane.z * point.z);
+      }
     }
+    __syncwarp();
   }
 
   __shared__ float of_warps[kWarps][kPlanes];
@@ -34,16 +42,14 @@ __global__ void __launch_bounds__(kThreads, 1) score_planes(Args args) {
   for (int plane = threadIdx.x; plane < kPlanes; plane += kThreads) {
     float cost = 0;
     for (int each = 0; each < kWarps; ++each) cost += of_warps[each][plane];
-    if (blockIdx.y == 0) {
-      args.costs[frame * kPlanes + plane] = cost;
-    } else {
-      atomicAdd(&args.costs[frame * kPlanes + plane], cost);
-    }
+    atomicAdd(&args.costs[frame * kPlanes + plane], cost);
   }
 }
 
 void solve(const Args& args, cudaStream_t stream) {
   if (args.frames == 0) return;
+  cudaMemsetAsync(args.costs, 0, args.frames * kPlanes * sizeof(float), stream);
+  if (args.n == 0) return;
   const dim3 grid(args.frames, kSlices);
   score_planes<<<grid, kThreads, 0, stream>>>(args);
 }
