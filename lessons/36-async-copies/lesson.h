@@ -4,7 +4,7 @@
 
 constexpr int kThreads = 128;  ///< The rule: one launch, with one block of this size for each SM.
 
-constexpr int kTaps = 24;       ///< The length of a filter.
+constexpr int kTaps = 32;       ///< The length of a filter.
 constexpr int kBins = 128;      ///< How many results a candidate has.
 constexpr int kBinLength = 28;  ///< How many filtered values make one result.
 constexpr int kOutputs = kBins * kBinLength;

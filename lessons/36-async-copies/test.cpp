@@ -63,7 +63,7 @@ std::vector<CandidatesAndLength> sizes() {
           {33, kWindow + (3 * kFrame)},
           {edge_sizes(100).back(), edge_sizes(30'000).back()},
           // Several candidates for each SM of a large card, within the sanitizers' limit.
-          {397, 4000},
+          {373, 4000},
           // The rest are too large for the simulator.
           {131, kLongestRecording},
           {1025, kLongestRecording},

@@ -1,12 +1,12 @@
 title: Asynchronous copies
 points: 10
 part: 2
-threshold: 1.4
-share_of_cure: 0.85
-credit_from: 1.1
+threshold: 1.27
+credit_from: 1.17
 min_architecture: 80
 rules: {blocks_per_multiprocessor: 1, threads_per_block: 128}
 bottleneck: [memory_latency]
+tempting_variants: [two_at_a_time.cu, wait_at_once.cu]
 hints:
   - What does the SM compute while a tile is on its way? And what does it load while it computes?
   - Changing the loads to asynchronous copies gains little if you wait for them at once. Start the
