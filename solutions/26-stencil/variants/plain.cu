@@ -1,11 +1,11 @@
-// Takes the depth to be a multiple of the column, and walks past the last plane.
+// A thread walks along z. It keeps three planes in registers, and loads one for each cell.
 #include "lesson.h"
 
 constexpr int kPlanesPerThread = 8;
 
 __device__ void load_plane(float (&cells)[3][3], const float* corner, int row) {
   for (int j = 0; j < 3; ++j) {
-    for (int i = 0; i < 3; ++i) cells[j][i] = __ldg(corner + j * row + i);
+    for (int i = 0; i < 3; ++i) cells[j][i] = corner[j * row + i];
   }
 }
 
@@ -25,6 +25,7 @@ __global__ void apply_stencil(Args args) {
 #pragma unroll
   for (int step = 0; step < kPlanesPerThread; ++step) {
     const int z = first_z + step;
+    if (z >= args.nz) return;
     load_plane(window[2], column + (z + 2) * plane, row);
     float sum = 0;
     for (int k = 0; k < 3; ++k) {

@@ -12,13 +12,18 @@ __global__ void apply_stencil(Args args) {
   const int plane = row * (args.ny + 2);
 
   __shared__ float tile[kTileZ + 2][kTileY + 2][kTileX + 2];
-  for (int k = 0; threadIdx.z + k < kTileZ + 2 && z + k < args.nz + 2; k += kTileZ) {
-    for (int j = 0; threadIdx.y + j < kTileY + 2 && y + j < args.ny + 2; j += kTileY) {
-      for (int i = 0; threadIdx.x + i < kTileX + 2 && x + i < args.nx + 2; i += kTileX) {
-        tile[threadIdx.z + k][threadIdx.y + j][threadIdx.x + i] =
-            args.in[(z + k) * plane + (y + j) * row + x + i];
-      }
-    }
+  constexpr int kTileRow = kTileX + 2, kTileRows = kTileY + 2;
+  constexpr int kCells = (kTileZ + 2) * kTileRows * kTileRow, kThreads = kTileX * kTileY * kTileZ;
+  const int thread = (threadIdx.z * kTileY + threadIdx.y) * kTileX + threadIdx.x;
+#pragma unroll
+  for (int first = 0; first < kCells; first += kThreads) {
+    // Cells past the grid's end are replaced by the last. No result depends on them.
+    const unsigned cell = first + thread;
+    const int i = cell % kTileRow, j = cell / kTileRow % kTileRows, k = cell / kTileRow / kTileRows;
+    const int from_x = min(blockIdx.x * kTileX + i, args.nx + 1);
+    const int from_y = min(blockIdx.y * kTileY + j, args.ny + 1);
+    const int from_z = min(blockIdx.z * kTileZ + k, args.nz + 1);
+    if (first + thread < kCells) tile[k][j][i] = args.in[from_z * plane + from_y * row + from_x];
   }
   if (x >= args.nx || y >= args.ny || z >= args.nz) return;
 

@@ -1,4 +1,4 @@
-// Overwrites the middle plane before it has been moved back.
+// Fills the window from the grid's first planes, which is right only for the first column.
 // expect: wrong_answer
 #include "lesson.h"
 
@@ -6,7 +6,7 @@ constexpr int kPlanesPerThread = 8;
 
 __device__ void load_plane(float (&cells)[3][3], const float* corner, int row) {
   for (int j = 0; j < 3; ++j) {
-    for (int i = 0; i < 3; ++i) cells[j][i] = __ldg(corner + j * row + i);
+    for (int i = 0; i < 3; ++i) cells[j][i] = corner[j * row + i];
   }
 }
 
@@ -20,8 +20,8 @@ __global__ void apply_stencil(Args args) {
   const int plane = row * (args.ny + 2);
   const float* column = args.in + y * row + x;
   float window[3][3][3];
-  load_plane(window[0], column + first_z * plane, row);
-  load_plane(window[1], column + (first_z + 1) * plane, row);
+  load_plane(window[0], column, row);
+  load_plane(window[1], column + plane, row);
 
 #pragma unroll
   for (int step = 0; step < kPlanesPerThread; ++step) {
@@ -40,8 +40,8 @@ __global__ void apply_stencil(Args args) {
 
     for (int j = 0; j < 3; ++j) {
       for (int i = 0; i < 3; ++i) {
-        window[1][j][i] = window[2][j][i];
         window[0][j][i] = window[1][j][i];
+        window[1][j][i] = window[2][j][i];
       }
     }
   }

@@ -1,10 +1,10 @@
 title: Stencil
 points: 10
 part: 2
-threshold: 1.6
-share_of_cure: 0.8
-credit_from: 1.1
+threshold: 1.3
+credit_from: 1.15
 bottleneck: [no_reuse]
+tempting_variants: [column_without_reuse.cu, shared_tile.cu]
 hints:
   - Take two cells that are next to each other along z. How many of their 27 inputs are the same?
     Who could keep those values, at no cost to L1?
@@ -13,5 +13,4 @@ hints:
     z.
   - Give each thread a column of 8 cells, and an array window[3][3][3]. Load two planes of 3 x 3
     before the loop. For each cell, load the third, compute and store the sum, and move the planes
-    back by one. Stop at nz, which may come in the middle of a column. Load with __ldg, so that a
-    load need not wait for the store before it.
+    back by one. Stop at nz, which may come in the middle of a column.

@@ -2,9 +2,9 @@
 
 // A thread computes 4 x kRows x kPlanes cells.
 constexpr int kRows = 2;
-constexpr int kPlanes = 8;
+constexpr int kPlanes = 6;
 constexpr int kThreadsX = 32;
-constexpr int kThreadsY = 4;
+constexpr int kThreadsY = 2;
 
 // A thread's cells in one input plane, with the ring of neighbours around them.
 struct Patch {

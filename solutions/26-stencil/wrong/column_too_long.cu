@@ -1,12 +1,11 @@
-// Fills the window from the grid's first planes, which is right only for the first column.
-// expect: wrong_answer
+// Takes the depth to be a multiple of the column, and walks past the last plane.
 #include "lesson.h"
 
 constexpr int kPlanesPerThread = 8;
 
 __device__ void load_plane(float (&cells)[3][3], const float* corner, int row) {
   for (int j = 0; j < 3; ++j) {
-    for (int i = 0; i < 3; ++i) cells[j][i] = __ldg(corner + j * row + i);
+    for (int i = 0; i < 3; ++i) cells[j][i] = corner[j * row + i];
   }
 }
 
@@ -20,13 +19,12 @@ __global__ void apply_stencil(Args args) {
   const int plane = row * (args.ny + 2);
   const float* column = args.in + y * row + x;
   float window[3][3][3];
-  load_plane(window[0], column, row);
-  load_plane(window[1], column + plane, row);
+  load_plane(window[0], column + first_z * plane, row);
+  load_plane(window[1], column + (first_z + 1) * plane, row);
 
 #pragma unroll
   for (int step = 0; step < kPlanesPerThread; ++step) {
     const int z = first_z + step;
-    if (z >= args.nz) return;
     load_plane(window[2], column + (z + 2) * plane, row);
     float sum = 0;
     for (int k = 0; k < 3; ++k) {

@@ -1,12 +1,12 @@
-// A column of only two cells, which still takes 18 loads for each.
-// expect: too_slow
+// A column of only four cells, which takes 13.5 loads for each.
+// expect: passed
 #include "lesson.h"
 
-constexpr int kPlanesPerThread = 2;
+constexpr int kPlanesPerThread = 4;
 
 __device__ void load_plane(float (&cells)[3][3], const float* corner, int row) {
   for (int j = 0; j < 3; ++j) {
-    for (int i = 0; i < 3; ++i) cells[j][i] = __ldg(corner + j * row + i);
+    for (int i = 0; i < 3; ++i) cells[j][i] = corner[j * row + i];
   }
 }
 

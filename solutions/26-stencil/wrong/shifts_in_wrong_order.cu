@@ -1,11 +1,12 @@
-// A thread walks along z. It keeps three planes in registers, and loads one for each cell.
+// Overwrites the middle plane before it has been moved back.
+// expect: wrong_answer
 #include "lesson.h"
 
 constexpr int kPlanesPerThread = 8;
 
 __device__ void load_plane(float (&cells)[3][3], const float* corner, int row) {
   for (int j = 0; j < 3; ++j) {
-    for (int i = 0; i < 3; ++i) cells[j][i] = __ldg(corner + j * row + i);
+    for (int i = 0; i < 3; ++i) cells[j][i] = corner[j * row + i];
   }
 }
 
@@ -39,8 +40,8 @@ __global__ void apply_stencil(Args args) {
 
     for (int j = 0; j < 3; ++j) {
       for (int i = 0; i < 3; ++i) {
-        window[0][j][i] = window[1][j][i];
         window[1][j][i] = window[2][j][i];
+        window[0][j][i] = window[1][j][i];
       }
     }
   }
