@@ -48,9 +48,11 @@ TEST_F(Extremes, LargestCorrelation) { search_between(gpu, 100, -128, -128, -128
 
 Benchmark lesson_benchmark(const Capacity& capacity) {
   constexpr std::size_t kBytes = sizeof(Chips) + sizeof(int);
+  // Tensor cores can make all the products, so the only bound is the bytes. The unit is the plain
+  // cure's, whose lanes scale its cost to other cards.
   return {.problem = search,
           .size = std::min(capacity.items(kBytes), capacity.multiprocessors * 32768),
           .bytes_per_item = kBytes,
-          .arithmetic = {"dp4a", kCodes * kChips / 4.0},
+          .arithmetic = {"dp4a", 0},
           .largest = 8'000'000};
 }
