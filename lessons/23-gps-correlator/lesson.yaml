@@ -12,4 +12,5 @@ hints:
     number never reaches twice kChips.
   - Step k by the number of threads in the block. Copy the satellite's code into shared memory,
     repeated so that a chip number needs no remainder. Take the carrier from a small shared table,
-    multiply, and add up in int. For the star, work on four samples at a time, as in lesson 16.
+    multiply, and add up in int. To go further, work on four samples at a time, as in lesson 16.
+    The star needs 32 at a time, as the bits of a word.
