@@ -11,5 +11,6 @@ hints:
   - Apply lesson 10 first, and then lesson 09. Every working vector has kComponents elements, and
     that number is known at compile time.
   - Make each working vector a local double[kComponents], so that the unrolled loops keep it in
-    registers. For the star, run both stages in one loop. The stability test is the same as the
-    flash with the vapour fraction held at 0.
+    registers. To go further, run both stages in one loop. The stability test is the same as the
+    flash with the vapour fraction held at 0. The star also needs fewer iterations, most of them in
+    single precision.

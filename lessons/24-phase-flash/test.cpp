@@ -281,10 +281,12 @@ TEST(Facts, TheCriticalCompressibilityIsPengAndRobinsons) {
 
 Benchmark lesson_benchmark(const Capacity& /*capacity*/) {
   // The forum's own size. The temperature is fixed, since it sets how many iterations there are.
-  // No count of instructions is the least here, so this is the reference's, from Nsight Compute.
+  // The number of iterations depends on the method, and most need only single precision. So the
+  // only bound is the bytes. The unit is the plain cure's, whose lanes scale its cost to other
+  // cards.
   return {.problem = [](Gpu& gpu, std::size_t n) { flash_at(gpu, n, 360); },
           .size = 32'384,
           .bytes_per_item = ((kComponents + 1) * sizeof(double)) + sizeof(Split),
-          .arithmetic = {"fp64", 8700},
+          .arithmetic = {"fp64", 0},
           .largest = 32'768};
 }
