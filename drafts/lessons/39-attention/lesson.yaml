@@ -1,8 +1,12 @@
 title: Attention
 points: 10
 part: 2
-threshold: 1.7
+threshold: 1.8
+credit_from: 1.5
 bottleneck: [intermediate_arrays]
+ladder:
+  - {speedup: 2.2, step: one kernel with an online softmax}
+  - {speedup: 6.4, step: scores in registers and overlapped tiles}
 hints:
   - The scores are far larger than the inputs and the output together, and the caller never sees
     them. A block of write_scores holds a tile of them on the SM. What stops it from multiplying

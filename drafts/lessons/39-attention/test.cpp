@@ -190,5 +190,6 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
           .size = heads,
           .bytes_per_item = static_cast<double>(bytes),
           .operations_per_item = static_cast<double>(4 * tokens * tokens * kWidth),
+          .arithmetic = {"mma", static_cast<double>(2 * tokens * tokens * kWidth)},
           .largest = 256};
 }

@@ -12,7 +12,6 @@ HEAD_SIZE = 64
 BACK_ENDS = {
     "FlashAttention": SDPBackend.FLASH_ATTENTION,
     "cuDNN": SDPBackend.CUDNN_ATTENTION,
-    "memory-efficient": SDPBackend.EFFICIENT_ATTENTION,
 }
 
 

@@ -3,14 +3,15 @@
 #include "lesson.h"
 
 constexpr int kWarps = 4;
-constexpr int kStripsPerWarp = 2;  // A strip is 16 queries, the height of one mma.
-constexpr int kKeysPerTile = 64;
+constexpr int kStrips = 2;  // For each warp. A strip is 16 queries, the height of one mma.
+constexpr int kSteps = 4;   // For each tile. A step is 16 keys, the depth of one mma.
 constexpr int kBlocksPerMultiprocessor = 2;
-constexpr float kHeadroom = 8;  // A weight may grow to 2^8 before its row's offset is raised.
 
 constexpr int kThreads = 32 * kWarps;
-constexpr int kQueriesPerBlock = 16 * kStripsPerWarp * kWarps;
+constexpr int kQueriesPerBlock = 16 * kStrips * kWarps;
+constexpr int kKeysPerTile = 16 * kSteps;
 constexpr float kScaleInBase2 = kScale * 1.44269504f;  // The hardware's exponential is 2^x.
+constexpr float kLargestHalf = 65504;
 
 // In every operand of mma, lane l has two neighbouring columns, from 2 * (l % 4), of row l / 4 of
 // each 8 by 8 part. So four lanes share a row, and each lane works on two rows of a strip.
@@ -66,21 +67,18 @@ __device__ unsigned two_halves(float low, float high) {
   return reinterpret_cast<const unsigned&>(pair);
 }
 
-// Keys or values in shared memory. A row is 8 chunks of 8 halves. Each of 8 neighbouring rows has
-// its chunks in a different order, so a column of chunks has no bank conflicts.
+// Keys or values in shared memory. A row is 8 chunks of 8 halves. A ninth avoids bank conflicts.
 struct Tile {
-  uint4 chunks[kKeysPerTile][8];
+  uint4 chunks[kKeysPerTile][9];
 
-  __device__ uint4* at(int row, int chunk) { return &chunks[row][chunk ^ (row & 7)]; }
-
-  // Rows past the end repeat the last token. Before sm_80, the copy is an ordinary load and store.
-  __device__ void start_copy(const __half* from, int first, int tokens) {
+  // `from` is this thread's chunk of the first 16 rows. Rows from `count` on repeat those rows.
+  // Before sm_80, the copy is an ordinary load and store.
+  __device__ void start_copy(const uint4* from, unsigned count = kKeysPerTile) {
+    static_assert(kThreads == 16 * 8);
 #pragma unroll
-    for (int step = 0; step < kKeysPerTile; step += kThreads / 8) {
-      const int row = step + threadIdx.x / 8, chunk = threadIdx.x % 8;
-      const unsigned source = 8 * min(first + row, tokens - 1) + chunk;
-      __pipeline_memcpy_async(at(row, chunk), reinterpret_cast<const uint4*>(from) + source,
-                              sizeof(uint4));
+    for (int row = 0; row < kKeysPerTile; row += 16) {
+      __pipeline_memcpy_async(&chunks[row + threadIdx.x / 8][threadIdx.x % 8],
+                              from + (row < count ? 8 * row : 0), sizeof(uint4));
     }
   }
 };
@@ -88,67 +86,106 @@ struct Tile {
 // One lane's share of a warp's queries, and of their online softmax. `s` counts strips, and `r` is
 // 0 for the lane's row in the top part and 1 for its row in the bottom part.
 struct Rows {
-  using Scores = Sums[kStripsPerWarp][kKeysPerTile / 8];
+  using Scores = Sums[kStrips][2];  // Of one step.
 
-  Left query[kStripsPerWarp][kHeadSize / 16];
-  Sums result[kStripsPerWarp][kHeadSize / 8] = {};
-  float sum[kStripsPerWarp][2] = {};  // Of this lane's weights only, until the end.
-  float offset[kStripsPerWarp][2];    // A weight is 2^(scaled score - offset).
+  Left query[kStrips][kHeadSize / 16];
+  // A weight is 2^(score + shift). Each row's shift is here twice, so that mma can start from it.
+  Sums shift[kStrips];
+  // The tile whose weights are known, and whose values are not yet added.
+  Left weights[kSteps][kStrips];
+  float tile_sum[kStrips][2] = {};
+  // All tiles before that one. The sums are of this lane's weights only, until the end.
+  Sums result[kStrips][kHeadSize / 8] = {};
+  float sum[kStrips][2] = {};
   const int lane = threadIdx.x % 32;
 
   __device__ Rows(const __half* queries, int first, int tokens) {
 #pragma unroll
-    for (int s = 0; s < kStripsPerWarp; ++s) {
+    for (int s = 0; s < kStrips; ++s) {
       for (int r = 0; r < 2; ++r) {
         const int token = min(first + 16 * s + 8 * r + lane / 4, tokens - 1);
-        const auto* pairs =
-            reinterpret_cast<const unsigned*>(queries + token * kHeadSize) + lane % 4;
-        for (int n = 0; n < kHeadSize / 8; ++n) query[s][n / 2][n % 2 * 2 + r] = pairs[4 * n];
-        offset[s][r] = -INFINITY;
+        const auto* pairs = reinterpret_cast<const __half2*>(queries + token * kHeadSize);
+        for (int n = 0; n < kHeadSize / 8; ++n) {
+          const float2 pair = __half22float2(pairs[4 * n + lane % 4]);
+          query[s][n / 2][n % 2 * 2 + r] =
+              two_halves(pair.x * kScaleInBase2, pair.y * kScaleInBase2);
+        }
+        shift[s][2 * r] = shift[s][2 * r + 1] = INFINITY;
       }
     }
   }
 
-  // scores += query * transpose(keys). Each load from shared memory serves every strip.
-  __device__ void add_scores(Scores& scores, Tile& keys) const {
+  // scores = start + query * transpose(keys). Each load from shared memory serves every strip.
+  __device__ void score(Scores& scores, const Sums (&start)[kStrips], const Tile& keys,
+                        int step) const {
+    for (int s = 0; s < kStrips; ++s) {
+      for (int i = 0; i < 8; ++i) scores[s][i / 4][i % 4] = start[s][i % 4];
+    }
+    const uint4* row = &keys.chunks[16 * step + lane / 16 * 8 + lane % 8][lane / 8 % 2];
 #pragma unroll
     for (int k = 0; k < kHeadSize / 16; ++k) {
+      const uint4 key = load_parts(row + 2 * k);
+      for (int s = 0; s < kStrips; ++s) {
+        mma(scores[s][0], query[s][k], key.x, key.y);
+        mma(scores[s][1], query[s][k], key.z, key.w);
+      }
+    }
+  }
+
+  // Two neighbouring Sums have the layout of one Left, so a score becomes a weight in its own lane.
+  __device__ void weigh(const Scores& scores, int step) {
 #pragma unroll
-      for (int n = 0; n < kKeysPerTile / 8; n += 2) {
-        const uint4 key =
-            load_parts(keys.at(8 * n + lane / 16 * 8 + lane % 8, 2 * k + lane / 8 % 2));
-        for (int s = 0; s < kStripsPerWarp; ++s) {
-          mma(scores[s][n], query[s][k], key.x, key.y);
-          mma(scores[s][n + 1], query[s][k], key.z, key.w);
+    for (int s = 0; s < kStrips; ++s) {
+      for (int part = 0; part < 4; ++part) {
+        const int r = part % 2;
+        const float a = power_of_2(scores[s][part / 2][2 * r]);
+        const float b = power_of_2(scores[s][part / 2][2 * r + 1]);
+        tile_sum[s][r] = step == 0 && part < 2 ? a + b : tile_sum[s][r] + (a + b);
+        weights[step][s][part] = two_halves(a, b);
+      }
+    }
+  }
+
+  // result += weights * values. The first step also adds the whole tile's weights to `sum`.
+  __device__ void add_values(const Tile& values, int step) {
+    const uint4* row = &values.chunks[16 * step + lane % 16][lane / 16];
+#pragma unroll
+    for (int n = 0; n < kHeadSize / 8; n += 2) {
+      const uint4 value = load_parts_transposed(row + n);
+      for (int s = 0; s < kStrips; ++s) {
+        mma(result[s][n], weights[step][s], value.x, value.y);
+        mma(result[s][n + 1], weights[step][s], value.z, value.w);
+      }
+    }
+    if (step > 0) return;
+    for (int s = 0; s < kStrips; ++s) {
+      for (int r = 0; r < 2; ++r) sum[s][r] += tile_sum[s][r];
+    }
+  }
+
+  // Lowers the shifts until no key of the tile has a weight over 1, and corrects the sums to match.
+  __device__ void fit_shifts(const Tile& keys) {
+    float largest[kStrips][2];
+    for (int s = 0; s < kStrips; ++s) {
+      for (int r = 0; r < 2; ++r) largest[s][r] = -INFINITY;
+    }
+#pragma unroll 1
+    for (int step = 0; step < kSteps; ++step) {
+      Scores scores;
+      score(scores, {}, keys, step);
+      for (int s = 0; s < kStrips; ++s) {
+        for (int i = 0; i < 8; ++i) {
+          largest[s][i % 4 / 2] = fmaxf(largest[s][i % 4 / 2], scores[s][i / 4][i % 4]);
         }
       }
     }
-  }
-
-  // Any offset near a row's maximum gives the same answer. So the offsets change only when a weight
-  // would grow too large, and most tiles need no shuffles and no correction.
-  __device__ void raise_offsets(const Scores& scores) {
-    float largest[kStripsPerWarp][2];
-    bool too_large = false;
 #pragma unroll
-    for (int s = 0; s < kStripsPerWarp; ++s) {
+    for (int s = 0; s < kStrips; ++s) {
       for (int r = 0; r < 2; ++r) {
-        float own = -INFINITY;
-        for (const Sums& part : scores[s]) own = fmaxf(own, fmaxf(part[2 * r], part[2 * r + 1]));
-        largest[s][r] = own * kScaleInBase2;
-        too_large |= largest[s][r] > offset[s][r] + kHeadroom;
-      }
-    }
-    if (!__any_sync(0xffffffff, too_large)) return;
-
-#pragma unroll
-    for (int s = 0; s < kStripsPerWarp; ++s) {
-      for (int r = 0; r < 2; ++r) {
-        float raised = fmaxf(offset[s][r], largest[s][r]);
-        raised = fmaxf(raised, __shfl_xor_sync(0xffffffff, raised, 1));
-        raised = fmaxf(raised, __shfl_xor_sync(0xffffffff, raised, 2));
-        const float correction = power_of_2(offset[s][r] - raised);
-        offset[s][r] = raised;
+        float of_row = fmaxf(largest[s][r], __shfl_xor_sync(0xffffffff, largest[s][r], 1));
+        of_row = fmaxf(of_row, __shfl_xor_sync(0xffffffff, of_row, 2));
+        const float correction = power_of_2(fminf(-of_row - shift[s][2 * r], 0));
+        for (int c = 0; c < 2; ++c) shift[s][2 * r + c] = fminf(shift[s][2 * r + c], -of_row);
         sum[s][r] *= correction;
         for (Sums& part : result[s]) {
           part[2 * r] *= correction;
@@ -158,52 +195,41 @@ struct Rows {
     }
   }
 
-  // result += weights * values. Two neighbouring Sums have the layout of one Left, so a score
-  // becomes a weight in the lane that holds it. Going 16 keys at a time lets the exponentials of
-  // one step overlap the products of the step before.
-  __device__ void add_values(const Scores& scores, Tile& values) {
+  // Gives weights to the first `count` keys, whatever their scores, and the weight 0 to the others.
+  __device__ __forceinline__ void weigh_safely(const Tile& keys, int count = kKeysPerTile) {
+    fit_shifts(keys);
 #pragma unroll
-    for (int k = 0; k < kKeysPerTile / 16; ++k) {
-      Left weights[kStripsPerWarp];
-#pragma unroll
-      for (int s = 0; s < kStripsPerWarp; ++s) {
-        for (int part = 0; part < 4; ++part) {
-          const int n = 2 * k + part / 2, r = part % 2;
-          const float a = power_of_2(scores[s][n][2 * r] * kScaleInBase2 - offset[s][r]);
-          const float b = power_of_2(scores[s][n][2 * r + 1] * kScaleInBase2 - offset[s][r]);
-          sum[s][r] += a + b;
-          weights[s][part] = two_halves(a, b);
-        }
+    for (int step = 0; step < kSteps; ++step) {
+      Sums start[kStrips];
+      for (int s = 0; s < kStrips; ++s) {
+        for (int i = 0; i < 4; ++i) start[s][i] = 16 * step < count ? shift[s][i] : -INFINITY;
       }
-#pragma unroll
-      for (int n = 0; n < kHeadSize / 8; n += 2) {
-        const uint4 value = load_parts_transposed(values.at(16 * k + lane % 16, n + lane / 16));
-        for (int s = 0; s < kStripsPerWarp; ++s) {
-          mma(result[s][n], weights[s], value.x, value.y);
-          mma(result[s][n + 1], weights[s], value.z, value.w);
-        }
-      }
+      Scores scores;
+      score(scores, start, keys, step);
+      weigh(scores, step);
     }
   }
 
-  // Takes in the first `count` keys and values of a tile. The other scores start at -INFINITY and
-  // stay there, which gives them the weight 0.
-  __device__ __forceinline__ void add_tile(Tile& keys, Tile& values, int count) {
-    Scores scores;
+  // Adds one tile's values, and weighs the next tile's keys. The two are independent, so the tensor
+  // cores have work during the exponentials. Any shift gives the same answer if the weights fit in
+  // halves, so this tries the old shifts first, and looks for no maximum.
+  __device__ __forceinline__ void advance(const Tile& values, const Tile& next_keys) {
 #pragma unroll
-    for (int s = 0; s < kStripsPerWarp; ++s) {
-      for (int n = 0; n < kKeysPerTile / 8; ++n) {
-        for (float& score : scores[s][n]) score = 8 * n < count ? 0 : -INFINITY;
-      }
+    for (int step = 0; step < kSteps; ++step) {
+      Scores scores;
+      score(scores, shift, next_keys, step);
+      add_values(values, step);
+      weigh(scores, step);
     }
-    add_scores(scores, keys);
-    raise_offsets(scores);
-    add_values(scores, values);
+    float largest = 0;  // No weight is larger than its sum.
+    for (int s = 0; s < kStrips; ++s)
+      largest = fmaxf(largest, fmaxf(tile_sum[s][0], tile_sum[s][1]));
+    if (__any_sync(0xffffffff, largest > kLargestHalf)) weigh_safely(next_keys);
   }
 
   __device__ void store(__half* output, int first, int tokens) const {
 #pragma unroll
-    for (int s = 0; s < kStripsPerWarp; ++s) {
+    for (int s = 0; s < kStrips; ++s) {
       for (int r = 0; r < 2; ++r) {
         float total = sum[s][r] + __shfl_xor_sync(0xffffffff, sum[s][r], 1);
         total += __shfl_xor_sync(0xffffffff, total, 2);
@@ -222,31 +248,41 @@ struct Rows {
 __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     attend(const __half* __restrict__ queries, const __half* __restrict__ keys,
            const __half* __restrict__ values, __half* __restrict__ output, int tokens) {
-  // The block works on one stage while the next tiles arrive in the other.
+  // A stage has one tile's values and the next tile's keys. The block works on one stage while the
+  // other arrives.
   __shared__ Tile key_tiles[2], value_tiles[2];
   const int head = blockIdx.y * tokens * kHeadSize;
-  const int first_query = blockIdx.x * kQueriesPerBlock + threadIdx.x / 32 * 16 * kStripsPerWarp;
-  const auto start_copies = [&](int stage, int first_key) {
-    key_tiles[stage].start_copy(keys + head, first_key, tokens);
-    value_tiles[stage].start_copy(values + head, first_key, tokens);
-    __pipeline_commit();
-  };
+  const int first_query = blockIdx.x * kQueriesPerBlock + threadIdx.x / 32 * 16 * kStrips;
+  const uint4* own_keys = reinterpret_cast<const uint4*>(keys + head) + threadIdx.x;
+  const uint4* own_values = reinterpret_cast<const uint4*>(values + head) + threadIdx.x;
 
-  start_copies(0, 0);
+  // The short tile comes first, so that every tile in the loop is full.
+  const int first_count = (tokens - 1) % kKeysPerTile + 1;
+  key_tiles[1].start_copy(own_keys, first_count);
+  __pipeline_commit();
+  value_tiles[0].start_copy(own_values, first_count);
+  if (first_count < tokens) key_tiles[0].start_copy(own_keys + 8 * first_count);
+  __pipeline_commit();
   Rows rows(queries + head, first_query, tokens);
+  __pipeline_wait_prior(1);
+  __syncthreads();
+  rows.weigh_safely(key_tiles[1], first_count);
 
-  // The last tile, which may be short, is outside the loop. So the loop has no tests for the end.
-  int stage = 0, first_key = 0;
-  for (; first_key + kKeysPerTile < tokens; first_key += kKeysPerTile, stage ^= 1) {
+  int stage = 0;
+  for (int token = first_count; token < tokens; token += kKeysPerTile, stage ^= 1) {
     __pipeline_wait_prior(0);
     __syncthreads();  // This stage has arrived, and all warps have finished with the other.
-    start_copies(stage ^ 1, first_key + kKeysPerTile);
-    rows.add_tile(key_tiles[stage], value_tiles[stage], kKeysPerTile);
+    value_tiles[stage ^ 1].start_copy(own_values + 8 * token);
+    if (token + kKeysPerTile < tokens) {
+      key_tiles[stage ^ 1].start_copy(own_keys + 8 * (token + kKeysPerTile));
+    }
+    __pipeline_commit();
+    rows.advance(value_tiles[stage], key_tiles[stage]);
   }
   __pipeline_wait_prior(0);
   __syncthreads();
-  rows.add_tile(key_tiles[stage], value_tiles[stage], tokens - first_key);
-
+#pragma unroll
+  for (int step = 0; step < kSteps; ++step) rows.add_values(value_tiles[stage], step);
   rows.store(output + head, first_query, tokens);
 }
 
