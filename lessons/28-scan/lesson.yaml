@@ -6,11 +6,11 @@ credit_from: 2.5
 bottleneck: [repeated_passes]
 refused_library_kernels: [DeviceScan]
 ladder:
-  - {speedup: 1.39, step: the first levels within a block}
-  - {speedup: 2.4, step: a tree of additions}
-  - {speedup: 8.9, step: a scan of the tiles' totals}
-  - {speedup: 22.6, step: wide loads and no stored partial scan}
-  - {speedup: 31.6, step: one pass with look-back}
+  - {speedup: 1.4, step: the first levels within a block}
+  - {speedup: 2.58, step: a tree of additions}
+  - {speedup: 8.74, step: a scan of the tiles' totals}
+  - {speedup: 24.4, step: wide loads and one write}
+  - {speedup: 33.7, step: one pass with look-back}
 hints:
   - Every launch takes the array through DRAM again. A block can work out the running totals of its
     own tile without that. How much does it need to know about all the tiles before its own?
