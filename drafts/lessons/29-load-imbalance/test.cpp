@@ -48,9 +48,8 @@ void multiply(Gpu& gpu, const std::vector<int>& lengths, int column_count = kUsu
               }));
 }
 
-/// The k-th longest row has a length in proportion to 1 / k. Only the order is random, so the
-/// starter takes the same time on every sample.
-std::vector<int> power_law(Gpu& gpu, std::size_t rows, std::size_t entries) {
+/// The k-th longest row has a length in proportion to 1 / k. The seed gives the rows' order.
+std::vector<int> power_law(std::size_t rows, std::size_t entries, unsigned seed) {
   const auto weight = [](std::size_t rank) { return 1 / static_cast<double>(rank + 1); };
   double total = 0;
   for (std::size_t rank = 0; rank < rows; ++rank) total += weight(rank);
@@ -65,13 +64,33 @@ std::vector<int> power_law(Gpu& gpu, std::size_t rows, std::size_t entries) {
     lengths[rank] = end - start;
     start = end;
   }
-  std::ranges::shuffle(lengths, std::mt19937_64(gpu.draw(0U, ~0U)));
+  std::ranges::shuffle(lengths, std::mt19937_64(seed));
   return lengths;
 }
 
+unsigned draw_seed(Gpu& gpu) { return gpu.draw(0U, ~0U); }
+
+std::size_t rows_for(std::size_t entries) {
+  return std::min<std::size_t>((entries / kMeanLength) + 1, kMostRows);
+}
+
 void multiply_power_law(Gpu& gpu, std::size_t entries) {
-  const std::size_t rows = std::min<std::size_t>((entries / kMeanLength) + 1, kMostRows);
-  multiply(gpu, power_law(gpu, rows, entries));
+  multiply(gpu, power_law(rows_for(entries), entries, draw_seed(gpu)));
+}
+
+/// Times can depend on where the long rows lie, so those keep their numbers and offsets in every
+/// sample. The rows between them are shuffled, so that no preparation can be reused.
+void multiply_with_fixed_long_rows(Gpu& gpu, std::size_t entries) {
+  constexpr int kLongRow = 1000;
+  std::vector<int> lengths = power_law(rows_for(entries), entries, 1);
+  std::mt19937_64 random(draw_seed(gpu));
+  for (auto first = lengths.begin(); first != lengths.end();) {
+    const auto long_row =
+        std::find_if(first, lengths.end(), [](int length) { return length >= kLongRow; });
+    std::shuffle(first, long_row, random);
+    first = long_row == lengths.end() ? long_row : long_row + 1;
+  }
+  multiply(gpu, lengths);
 }
 
 std::vector<int> drawn_lengths(Gpu& gpu, std::size_t rows, int shortest, int longest) {
@@ -112,7 +131,7 @@ TEST_F(Rows, OneVeryLong) { multiply(gpu, {5, 1'200'007, 2}, 1'000'003); }
 
 using Limits = LessonTest;
 TEST_F(Limits, MostRowsAndColumns) {
-  multiply(gpu, power_law(gpu, kMostRows, 3'000'017), kMostColumns);
+  multiply(gpu, power_law(kMostRows, 3'000'017, draw_seed(gpu)), kMostColumns);
 }
 
 }  // namespace
@@ -121,7 +140,7 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
   constexpr std::size_t kEntryBytes = sizeof(int) + sizeof(float);
   constexpr double kRowBytes = sizeof(int) + sizeof(float);
   // Far below the usual size, because one thread of the starter reads 7% of the entries.
-  return {.problem = multiply_power_law,
+  return {.problem = multiply_with_fixed_long_rows,
           .size = capacity.items(8 * kEntryBytes),
           .bytes_per_item = kEntryBytes + (kRowBytes / kMeanLength),
           .operations_per_item = 2,
