@@ -93,11 +93,31 @@
   becomes: 'for (int j = 0; j <= 3; ++j) {'
   reason: The fourth store is bounds-checked, and is never in bounds here.
 
+- file: 07-texture-myth/variants/fewer_fetches.cu
+  after: 'const int first = 4 * (blockIdx.x * blockDim.x + threadIdx.x);'
+  line: 'if (first >= n) return;'
+  becomes: 'if (false) return;'
+  reason: A texture may be read past its end, and each store is bounds-checked.
+
+- file: 08-constant-lookup/constant_lookup.cu
+  after: 'const unsigned quads = args.n / 4;'
+  line: 'const unsigned first = blockIdx.x * kQuadsPerThread * kThreads + threadIdx.x;'
+  becomes: 'const unsigned short first = blockIdx.x * kQuadsPerThread * kThreads + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
 - file: 09-local-arrays/local_arrays.cu
   after: 'float depth = 0;'
   line: 'for (int l = 0; l < kMaxLayers; ++l) {'
   becomes: 'for (int l = 0; l <= kMaxLayers; ++l) {'
   reason: The test of `layers` inside the loop skips the extra turn.
+
+- file: 09-local-arrays/local_arrays.cu
+  after: 'const unsigned n = args.n;'
+  line: 'const unsigned column = blockIdx.x * kThreads + threadIdx.x;'
+  becomes: 'const unsigned short column = blockIdx.x * kThreads + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
 
 - file: 09-local-arrays/variants/one_layer_in_a_register.cu
   after: '__global__ void segregate(Args args) {'
@@ -113,6 +133,13 @@
   reason: The test of `layers` inside the loop skips the extra turn.
 
 - file: 10-device-malloc/device_malloc.cu
+  after: 'const unsigned n = args.n;'
+  line: 'const unsigned column = blockIdx.x * kThreads + threadIdx.x;'
+  becomes: 'const unsigned short column = blockIdx.x * kThreads + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 10-device-malloc/variants/one_malloc.cu
   after: '__global__ void step_pressures(Args args) {'
   line: 'const std::size_t column = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
   becomes: 'const unsigned short column = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
@@ -133,13 +160,6 @@
   only_a_gpu_rejects_it: true
   reason: It is wrong only in cases that are too large to simulate.
 
-- file: 12-ilp/ilp.cu
-  after: 'for (int c = 0; c < kChains; ++c) {'
-  line: 'const std::size_t i = first + c * threads;'
-  becomes: 'const unsigned short i = first + c * threads;'
-  only_a_gpu_rejects_it: true
-  reason: It is wrong only in cases that are too large to simulate.
-
 - file: 12-ilp/variants/plain.cu
   after: 'const std::size_t threads = std::size_t{gridDim.x} * kThreads;'
   line: 'for (std::size_t first = blockIdx.x * kThreads + threadIdx.x; first < args.n;'
@@ -151,6 +171,13 @@
   line: 'for (int c = 0; c < kChains; ++c) {'
   becomes: 'for (int c = 0; c <= kChains; ++c) {'
   reason: It is undefined in C++, but nothing reads the extra element, and nvcc removes the access. The compiled kernel is right.
+
+- file: 12-ilp/variants/two_chains.cu
+  after: 'for (int c = 0; c < kChains; ++c) {'
+  line: 'const std::size_t i = first + c * threads;'
+  becomes: 'const unsigned short i = first + c * threads;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
 
 - file: 13-loads-in-flight/loads_in_flight.cu
   after: 'auto* out = reinterpret_cast<float4*>(args.calibrated);'
@@ -180,11 +207,30 @@
   only_a_gpu_rejects_it: true
   reason: It is wrong only in cases that are too large to simulate.
 
+- file: 14-occupancy/occupancy.cu
+  after: 'const unsigned blocks = (args.frames + frames_per_block - 1) / frames_per_block;'
+  line: 'const std::size_t bytes = frames_per_block * args.length * sizeof(float);'
+  becomes: 'const unsigned short bytes = frames_per_block * args.length * sizeof(float);'
+  reason: A block has at most 49,152 bytes, which fit in 16 bits.
+
+- file: 14-occupancy/occupancy.cu
+  after: 'const int quads = args.length / 4;'
+  line: 'const unsigned first = blockIdx.x * frames_per_block;'
+  becomes: 'const unsigned short first = blockIdx.x * frames_per_block;'
+  only_a_gpu_rejects_it: true
+  reason: It is wrong only in cases that are too large to simulate.
+
+- file: 14-occupancy/occupancy.cu
+  after: 'const int4 from = reinterpret_cast<const int4*>(args.order)[k];'
+  line: 'for (int f = 0; f < kMostFrames && f < frames; ++f) {'
+  becomes: 'for (int f = 0; f <= kMostFrames && f < frames; ++f) {'
+  reason: The test of `frames` ends the loop first.
+
 - file: 15-integer-math/integer_math.cu
-  after: '__global__ void generate(const Args args, int scale) {'
-  line: 'for (int k = 0; k < kSamplesPerThread; ++k) {'
-  becomes: 'for (int k = 0; k <= kSamplesPerThread; ++k) {'
-  reason: The extra step is bounds-checked, and stores what the next block stores there.
+  after: 'const unsigned first = blockIdx.x * kSamplesPerBlock;'
+  line: 'if (first + kSamplesPerBlock > scaled.n) {'
+  becomes: 'if (first + kSamplesPerBlock >= scaled.n) {'
+  reason: The loop for the last block is right for a whole block too.
 
 - file: 15-integer-math/variants/one_period.cu
   after: 'const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
@@ -211,9 +257,9 @@
   reason: It is undefined in C++, but nothing reads the extra element, and nvcc removes the access. The compiled kernel is right.
 
 - file: 17-double-literals/double_literals.cu
-  after: '__global__ void shape_pulses(Args args) {'
-  line: 'const std::size_t trace = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
-  becomes: 'const unsigned short trace = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  after: 'const unsigned groups = args.n / kTraces;'
+  line: 'const unsigned group = blockIdx.x * kThreads + threadIdx.x;'
+  becomes: 'const unsigned short group = blockIdx.x * kThreads + threadIdx.x;'
   only_a_gpu_rejects_it: true
   reason: It is wrong only in cases that are too large to simulate.
 
@@ -284,11 +330,11 @@
   only_a_gpu_rejects_it: true
   reason: It is wrong only in cases that are too large to simulate.
 
-- file: 20-mio-throttle/mio_throttle.cu
-  after: '__device__ void load_tile(float* tile, const float* samples, std::size_t available) {'
-  line: 'if (available < kTileLength) {'
-  becomes: 'if (true) {'
-  reason: The path with bounds checks is right for a whole tile too.
+- file: 19-divergence/variants/two_laws_a_warp.cu
+  after: 'if (args.cells == 0) return;'
+  line: 'const unsigned blocks = (kSpecies * args.cells + kThreads - 1) / kThreads;'
+  becomes: 'const unsigned blocks = (kSpecies * args.cells + kThreads - 2) / kThreads;'
+  reason: The number of elements is a multiple of 4, so both forms round up alike.
 
 - file: 21-reduction/reduction.cu
   after: 'long long sum = 0;'
@@ -333,19 +379,19 @@
   becomes: ';'
   reason: The loads that follow are volatile, and start only once the lock is taken. CUDA's guide reads in this way with no fence.
 
-- file: 23-gps-correlator/gps_correlator.cu
+- file: 23-gps-correlator/variants/four_at_a_time.cu
   after: 'const unsigned lane = threadIdx.x % kWarp;'
   line: 'const unsigned index = blockIdx.x * kChannels + threadIdx.x / kWarp;'
   becomes: 'const unsigned short index = blockIdx.x * kChannels + threadIdx.x / kWarp;'
   reason: The contract keeps this index below 65536.
 
-- file: 24-phase-flash/phase_flash.cu
+- file: 24-phase-flash/variants/one_loop.cu
   after: '__global__ void flash_cells(const Args args) {'
   line: 'const std::size_t cell = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
   becomes: 'const unsigned short cell = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
   reason: The contract keeps this index below 65536.
 
-- file: 24-phase-flash/phase_flash.cu
+- file: 24-phase-flash/variants/one_loop.cu
   after: 'c0 = big_b * (big_b * (big_b + 1) - big_a);'
   line: 'double z = phase.z > 0 ? phase.z : sign > 0 ? big_b : 1 + big_b;'
   becomes: 'double z = phase.z > 0 ? phase.z : false ? big_b : 1 + big_b;'

@@ -1,28 +1,42 @@
 #include "lesson.h"
 
-constexpr int kThreads = 256;
-constexpr int kSamplesPerBlock = 4 * kThreads;
+constexpr int kThreads = 128;
+constexpr int kQuadsPerThread = 2;
+constexpr int kSamplesPerBlock = 4 * kQuadsPerThread * kThreads;
 
 __device__ float change_at(const float* samples) {
-  float sum = 0;
-  for (int lag = 1; lag <= kLags; ++lag) sum += fabsf(samples[lag] - samples[0]);
+  float sum = fabsf(samples[1] - samples[0]);
+  for (int lag = 2; lag <= kLags; ++lag) sum += fabsf(samples[lag] - samples[0]);
   return sum;
 }
 
 // Four neighbouring results need 20 samples between them: five wide loads, where there were 68.
+__device__ float4 changes_at(const float4* samples) {
+  float window[4 + kLags];
+  for (int k = 0; k <= kLags / 4; ++k) {
+    const float4 four = samples[k];
+    memcpy(window + 4 * k, &four, sizeof four);
+  }
+  return {change_at(window), change_at(window + 1), change_at(window + 2), change_at(window + 3)};
+}
+
 __global__ void detect_onsets(Args args) {
-  const std::size_t first = 4 * (std::size_t{blockIdx.x} * blockDim.x + threadIdx.x);
-  if (first + 4 > args.n) {
-    for (std::size_t i = first; i < args.n; ++i) args.change[i] = change_at(args.samples + i);
+  // The blocks go backwards, so that the short one, which is slower, starts first.
+  const unsigned start = (gridDim.x - 1 - blockIdx.x) * kSamplesPerBlock;
+  const unsigned n = args.n;
+  if (start + kSamplesPerBlock > n) {
+#pragma unroll 1
+    for (unsigned i = start + threadIdx.x; i < n; i += kThreads)
+      args.change[i] = change_at(args.samples + i);
     return;
   }
-  float window[4 + kLags];
-  for (int k = 0; k < 4 + kLags; k += 4) {
-    const float4 four = *reinterpret_cast<const float4*>(args.samples + first + k);
-    memcpy(window + k, &four, sizeof four);
-  }
-  *reinterpret_cast<float4*>(args.change + first) = {change_at(window), change_at(window + 1),
-                                                     change_at(window + 2), change_at(window + 3)};
+  const auto* samples = reinterpret_cast<const float4*>(args.samples + start) + threadIdx.x;
+  auto* change = reinterpret_cast<float4*>(args.change + start) + threadIdx.x;
+
+  // The stores come last, so that no load has to wait for one.
+  float4 results[kQuadsPerThread];
+  for (int k = 0; k < kQuadsPerThread; ++k) results[k] = changes_at(samples + k * kThreads);
+  for (int k = 0; k < kQuadsPerThread; ++k) change[k * kThreads] = results[k];
 }
 
 void solve(const Args& args, cudaStream_t stream) {

@@ -1,31 +1,41 @@
 #include "lesson.h"
 
 constexpr int kThreads = 256;
-constexpr int kSamplesPerBlock = 4 * kThreads;
+constexpr int kQuadsPerThread = 4;
+constexpr int kSamplesPerBlock = 4 * kQuadsPerThread * kThreads;
 
 // The four callers' codes are the bytes of one word.
 __device__ float mix(unsigned c, const float* levels) {
   return levels[c & 0xff] + levels[(c >> 8) & 0xff] + levels[(c >> 16) & 0xff] + levels[c >> 24];
 }
 
+__device__ float4 mix(uint4 c, const float* levels) {
+  return {mix(c.x, levels), mix(c.y, levels), mix(c.z, levels), mix(c.w, levels)};
+}
+
 __global__ void mix_callers(Args args) {
-  const auto* codes = reinterpret_cast<const unsigned*>(args.codes);
-  const std::size_t first = 4 * (std::size_t{blockIdx.x} * blockDim.x + threadIdx.x);
-  const bool has_four = first + 4 <= args.n;
+  const auto* codes = reinterpret_cast<const uint4*>(args.codes);
+  auto* mixed = reinterpret_cast<float4*>(args.mixed);
+  const unsigned quads = args.n / 4;
+  const unsigned first = blockIdx.x * kQuadsPerThread * kThreads + threadIdx.x;
+
   // Asked for before the barrier, the codes travel while the table is being copied.
-  const uint4 c = has_four ? *reinterpret_cast<const uint4*>(codes + first) : uint4{};
+  uint4 loaded[kQuadsPerThread];
+  for (int k = 0; k < kQuadsPerThread; ++k)
+    loaded[k] = first + k * kThreads < quads ? codes[first + k * kThreads] : uint4{};
 
   __shared__ float levels[kCodes];
   static_assert(kThreads == kCodes);
   levels[threadIdx.x] = args.levels[threadIdx.x];
   __syncthreads();
 
-  if (has_four) {
-    *reinterpret_cast<float4*>(args.mixed + first) = {mix(c.x, levels), mix(c.y, levels),
-                                                      mix(c.z, levels), mix(c.w, levels)};
-  } else {
-    for (std::size_t i = first; i < args.n; ++i) args.mixed[i] = mix(codes[i], levels);
+  for (int k = 0; k < kQuadsPerThread; ++k) {
+    if (first + k * kThreads < quads) mixed[first + k * kThreads] = mix(loaded[k], levels);
   }
+
+  const unsigned spare = 4 * quads + first;
+  if (spare < args.n)
+    args.mixed[spare] = mix(reinterpret_cast<const unsigned*>(codes)[spare], levels);
 }
 
 void solve(const Args& args, cudaStream_t stream) {

@@ -2,36 +2,43 @@
 
 constexpr int kThreads = 128;
 
+// With kAllLayers, the compiler knows the count, and drops every test of it.
+template <bool kAllLayers>
 __global__ void segregate(Args args) {
-  const std::size_t column = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (column >= args.n) return;
+  const int layers = kAllLayers ? kMaxLayers : args.layers;
+  const unsigned n = args.n;
+  const unsigned column = blockIdx.x * kThreads + threadIdx.x;
+  if (column >= n) return;
 
-  // Nothing flows into a full layer, so filling the missing ones spares the sweep its guards.
+  // Nothing flows into a full layer, so filling the missing ones spares the sweep its guards. Each
+  // share is multiplied by the rate here, so that the sweep need not do that.
   float s[kMaxLayers];
+  const float* water = args.water + column;
 #pragma unroll
-  for (int l = 0; l < kMaxLayers; ++l) s[l] = l < args.layers ? args.water[l * args.n + column] : 1;
+  for (int l = 0; l < kMaxLayers; ++l, water += n) s[l] = args.rate * (l < layers ? *water : 1);
 
-#pragma unroll 4
+#pragma unroll 16
   for (int sweep = 0; sweep < kSweeps; ++sweep) {
 #pragma unroll
     for (int l = 0; l + 1 < kMaxLayers; ++l) {
-      // Three fused multiply-adds, as the flow itself is never formed.
-      const float movable = s[l] - s[l] * s[l + 1];
-      s[l + 1] = fmaf(movable, args.rate, s[l + 1]);
-      s[l] = fmaf(-movable, args.rate, s[l]);
+      // Three instructions, as the flow itself is never formed.
+      const float room = args.rate - s[l + 1];
+      s[l + 1] = fmaf(s[l], room, s[l + 1]);
+      s[l] = fmaf(-s[l], room, s[l]);
     }
   }
 
   float depth = 0;
 #pragma unroll
   for (int l = 0; l < kMaxLayers; ++l) {
-    if (l < args.layers) depth += (l + 1) * s[l];
+    if (l < layers) depth += (l + 1) * s[l];
   }
-  args.depth[column] = depth;
+  args.depth[column] = __fdividef(depth, args.rate);
 }
 
 void solve(const Args& args, cudaStream_t stream) {
   if (args.n == 0) return;
   const unsigned blocks = (args.n + kThreads - 1) / kThreads;
-  segregate<<<blocks, kThreads, 0, stream>>>(args);
+  const auto kernel = args.layers == kMaxLayers ? segregate<true> : segregate<false>;
+  kernel<<<blocks, kThreads, 0, stream>>>(args);
 }

@@ -1,20 +1,21 @@
 #include "lesson.h"
 
-constexpr int kThreads = 128;
+constexpr int kThreads = 512;
 
 // The Thomas algorithm, in registers. A missing layer has no pressure and no coupling, and so
-// changes nothing.
-__global__ void step_pressures(Args args) {
-  const std::size_t column = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (column >= args.n) return;
+// changes nothing. The launch bounds allow 64 registers, enough to have every load in flight.
+__global__ void __launch_bounds__(kThreads, 1024 / kThreads) step_pressures(Args args) {
+  const unsigned n = args.n;
+  const unsigned column = blockIdx.x * kThreads + threadIdx.x;
+  if (column >= n) return;
 
   // Every load is on its way before the chain of divisions starts.
   float base[kMaxLayers];
   float share[kMaxLayers];
 #pragma unroll
   for (int l = 0; l < kMaxLayers; ++l) {
-    base[l] = l < args.layers ? args.pressures[l * args.n + column] : 0;
-    share[l] = l + 1 < args.layers ? args.couplings[l * args.n + column] : 0;
+    base[l] = l < args.layers ? args.pressures[l * n + column] : 0;
+    share[l] = l + 1 < args.layers ? args.couplings[l * n + column] : 0;
   }
 
   // The way down finds p[l] = base[l] + share[l] * p[l + 1].

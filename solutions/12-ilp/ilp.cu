@@ -1,31 +1,37 @@
 #include "lesson.h"
 
-// Four chains just cover the latency. Twelve leave slack, and wait for memory a third as often.
-constexpr int kChains = 12;
+// Four chains just cover the latency. Eight leave slack. Time any change: see the walk-through.
+constexpr int kChains = 8;
 
 // As v is x less the x before it, a step can do without it, and takes two instructions for three.
-__global__ void ring(Args args) {
-  const std::size_t threads = std::size_t{gridDim.x} * kThreads;
-  for (std::size_t first = blockIdx.x * kThreads + threadIdx.x; first < args.n;
-       first += kChains * threads) {
+__global__ void ring(Args args, float two_less_stiffness) {
+  const unsigned n = args.n;
+  const unsigned threads = gridDim.x * kThreads;
+  const auto start_of = [&](unsigned i) { return i < n ? args.starts[i] : float2{}; };
+
+  unsigned first = blockIdx.x * kThreads + threadIdx.x;
+  float2 starts[kChains];
+  for (int c = 0; c < kChains; ++c) starts[c] = start_of(first + c * threads);
+
+  for (; first < n; first += kChains * threads) {
     float x[kChains], before[kChains];
     for (int c = 0; c < kChains; ++c) {
-      const std::size_t i = first + c * threads;
-      const float2 start = i < args.n ? args.starts[i] : float2{};
-      x[c] = start.x;
-      before[c] = start.x - start.y;
+      x[c] = starts[c].x;
+      before[c] = starts[c].x - starts[c].y;
+      // No other warp can work while this one waits, so the next group loads during the steps.
+      starts[c] = start_of(first + (kChains + c) * threads);
     }
-#pragma unroll 8
+#pragma unroll 64
     for (int step = 0; step < kSteps; ++step) {
       for (int c = 0; c < kChains; ++c) {
-        const float next = x[c] * ((2 - args.stiffness) - x[c] * x[c]) - before[c];
+        const float next = x[c] * (two_less_stiffness - x[c] * x[c]) - before[c];
         before[c] = x[c];
         x[c] = next;
       }
     }
     for (int c = 0; c < kChains; ++c) {
-      const std::size_t i = first + c * threads;
-      if (i < args.n) args.ends[i] = x[c];
+      const unsigned i = first + c * threads;
+      if (i < n) args.ends[i] = x[c];
     }
   }
 }
@@ -33,5 +39,5 @@ __global__ void ring(Args args) {
 void solve(const Args& args, cudaStream_t stream) {
   int multiprocessors = 0;
   cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
-  ring<<<multiprocessors, kThreads, 0, stream>>>(args);
+  ring<<<multiprocessors, kThreads, 0, stream>>>(args, 2 - args.stiffness);
 }

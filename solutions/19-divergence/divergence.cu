@@ -10,20 +10,22 @@ __global__ void react(Args args) {
   const float4 c = reinterpret_cast<const float4*>(args.before)[cell];
   const float4 r = reinterpret_cast<const float4*>(args.rates)[cell];
 
-  const float root = sqrtf(r.y);
+  const float inverse_root = rsqrtf(r.y);
+  const float squared_rate = r.w * r.w;
   float pairing = r.x * c.x;
-  float in_threes = root * c.y;
+  float in_threes = r.y * inverse_root * c.y;
   float catalysed = r.z * c.z;
-  float dissolving = c.w;
-#pragma unroll 32
+  float dissolving = r.w * c.w;
+#pragma unroll 64
   for (int step = 0; step < kSteps; ++step) {
     pairing -= pairing * pairing;
     in_threes -= in_threes * (in_threes * in_threes);
     catalysed += catalysed * (r.z - catalysed);
-    dissolving += r.w * (1 - dissolving * dissolving);
+    dissolving += fmaf(-dissolving, dissolving, squared_rate);
   }
-  reinterpret_cast<float4*>(args.after)[cell] = {pairing / r.x, in_threes / root, catalysed / r.z,
-                                                 dissolving};
+  reinterpret_cast<float4*>(args.after)[cell] = {__fdividef(pairing, r.x), in_threes * inverse_root,
+                                                 __fdividef(catalysed, r.z),
+                                                 __fdividef(dissolving, r.w)};
 }
 
 void solve(const Args& args, cudaStream_t stream) {
