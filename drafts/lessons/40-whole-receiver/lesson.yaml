@@ -4,7 +4,7 @@ part: 2
 timing: end_to_end
 threshold: 25
 share_of_cure: 0.7
-credit_from: 3
+credit_from: 4
 bottleneck: [host_bound, pageable_copies, texture_fetches]
 tempting_variants: [faster_kernel.cu, pinned_overlap.cu]
 hints:
