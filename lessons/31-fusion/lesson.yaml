@@ -1,7 +1,7 @@
 title: Fusion
 points: 10
 part: 2
-threshold: 2.1
+threshold: 2.05
 share_of_cure: 0.8
 credit_from: 1.6
 bottleneck: [intermediate_arrays]

@@ -4,6 +4,12 @@ part: 2
 threshold: 2.5
 credit_from: 1.6
 bottleneck: [no_reuse]
+tempting_variants: [rung_1_shared_tiles.cu, two_rows.cu]
+ladder:
+  - {speedup: 1.39, step: tiles in shared memory}
+  - {speedup: 4.7, step: several sums in each thread's registers}
+  - {speedup: 6.43, step: larger register tiles with wide loads}
+  - {speedup: 8.91, step: loads that overlap the arithmetic}
 hints:
   - Count the loads for each multiply-add in the inner loop. Would that count change if the loads
     came from shared memory?

@@ -2,9 +2,9 @@
 
 #include "lesson.h"
 
-constexpr int kThreads = 256;
-constexpr int kLoadsPerThread = 8;
-constexpr int kBlocksPerMultiprocessor = 4;
+constexpr int kThreads = 128;
+constexpr int kLoadsPerThread = 16;
+constexpr int kBlocksPerMultiprocessor = 5;
 
 // A block keeps one piece of a row in its registers, so each logit is read only once.
 constexpr int kWarps = kThreads / 32;

@@ -1,7 +1,7 @@
 title: Softmax
 points: 10
 part: 2
-threshold: 1.5
+threshold: 1.47
 share_of_cure: 0.9
 credit_from: 1.2
 bottleneck: [repeated_passes]

@@ -62,9 +62,7 @@ __global__ void summarise(const float4* __restrict__ logits, float2* summaries, 
 
 __global__ void normalise(const float4* __restrict__ logits, const float2* summaries,
                           float4* __restrict__ probabilities, int fours) {
-  // Backwards, so that the first pieces to be read again are still in L2.
-  const int pieces = gridDim.y;
-  const int row = gridDim.x - 1 - blockIdx.x, piece = pieces - 1 - blockIdx.y;
+  const int row = blockIdx.x, piece = blockIdx.y, pieces = gridDim.y;
   const int count = min(kFoursPerPiece, fours - piece * kFoursPerPiece);
   logits += row * fours + piece * kFoursPerPiece;
   probabilities += row * fours + piece * kFoursPerPiece;
