@@ -1,9 +1,15 @@
 title: Tensor cores
 points: 10
 part: 2
-threshold: 3
-credit_from: 1.6
+threshold: 3.2
+credit_from: 2.1
 bottleneck: [no_tensor_cores]
+tempting_variants: [larger_tiles.cu]
+ladder:
+  - {speedup: 2.6, step: WMMA with several fragments of sums}
+  - {speedup: 6.74, step: padded tiles in shared memory}
+  - {speedup: 12.1, step: mma with asynchronous copies}
+  - {speedup: 17.6, step: larger tiles with fragments loaded ahead}
 hints:
   - Which instruction does the multiplying, and how many multiply-adds does each one do? No tuning
     of this kernel can exceed the card's single-precision peak.
