@@ -40,6 +40,13 @@ bool has_crashed(const Result& result) {
          may_be_the_machines_fault(result);
 }
 
+/// A driver that is loading holds up other processes' calls, which an end-to-end time includes.
+bool may_start_workers(const std::vector<ActiveJob>& timed, bool is_card_suspect) {
+  return !is_card_suspect && std::ranges::none_of(timed, [](const ActiveJob& active) {
+    return active.job->lesson->end_to_end;
+  });
+}
+
 class Scheduler {
  public:
   Scheduler(const std::vector<GradingHost>& hosts, const JobListeners& listeners)
@@ -168,10 +175,6 @@ class Scheduler {
       // A crash may have been the card's, unless the card has timed a right kernel since.
       bool is_suspect = std::ranges::any_of(
           failed, [](const GradingJob* job) { return has_crashed(job->result); });
-      // A driver that is loading holds up other processes' calls, which such a lesson is charged
-      // for.
-      const bool times_the_host = std::ranges::any_of(
-          timed, [](const ActiveJob& active) { return active.job->lesson->end_to_end; });
       if (!timed.empty()) queue.begin_timing();
       for (ActiveJob& active : timed) {
         active.grading->time();
@@ -185,7 +188,7 @@ class Scheduler {
           failed.push_back(&job);
         }
         // A worker's process takes longer to start than its context, and needs no GPU lock.
-        if (!is_suspect && !times_the_host) add_to(batch, queue.take_if_ready());
+        if (may_start_workers(timed, is_suspect)) add_to(batch, queue.take_if_ready());
       }
       if (!timed.empty()) queue.end_timing();
       if (is_suspect) timed.clear();
