@@ -408,3 +408,198 @@
   line: 'for (int iteration = 0; iteration < kMostIterations && !settled; ++iteration) {'
   becomes: 'for (int iteration = 0; iteration <= kMostIterations && !settled; ++iteration) {'
   reason: It only allows one more iteration towards the same root.
+
+- file: 16-pipe-balance/pipe_balance.cu
+  after: 'const int lane = threadIdx.x % 32;'
+  line: 'const int first = blockIdx.x * kSymbolsPerBlock + threadIdx.x / 32 * kSymbolsPerWarp;'
+  becomes: 'const unsigned short first = blockIdx.x * kSymbolsPerBlock + threadIdx.x / 32 * kSymbolsPerWarp;'
+  only_a_gpu_rejects_it: true
+  reason: It needs over 65,535 symbols, which the largest size has.
+
+- file: 23-gps-correlator/gps_correlator.cu
+  after: 'reinterpret_cast<unsigned*>(crossings.negative)[lane] = own;'
+  line: '__syncwarp();'
+  becomes: ';'
+  reason: Each lane has voted eight times since it stored its place, which the simulator takes for order. A GPU may reject it.
+
+- file: 23-gps-correlator/gps_correlator.cu
+  after: 'const unsigned lane = threadIdx.x % kWarp;'
+  line: 'const unsigned index = blockIdx.x * kChannels + threadIdx.x / kWarp;'
+  becomes: 'const unsigned short index = blockIdx.x * kChannels + threadIdx.x / kWarp;'
+  reason: There are at most 16,384 channels.
+
+- file: 23-gps-correlator/gps_correlator.cu
+  after: '__global__ void spread(const std::int8_t* codes) {'
+  line: 'const int word = blockIdx.x * blockDim.x + threadIdx.x;'
+  becomes: 'const unsigned short word = blockIdx.x * blockDim.x + threadIdx.x;'
+  reason: The grid has fewer than 2,048 threads.
+
+- file: 23-gps-correlator/gps_correlator.cu
+  after: 'struct Crossings {'
+  line: 'unsigned places[32];'
+  becomes: 'unsigned places[32 - 1];'
+  reason: The last place is 0 and is never read. It falls on the first of `behind`, which is 0 too.
+
+- file: 24-phase-flash/phase_flash.cu
+  after: 'flash_cells(const Args args, const RoughFluid rough_fluid) {'
+  line: 'const unsigned n = args.n, first = blockIdx.x * kThreads, cell = min(first + threadIdx.x, n - 1);'
+  becomes: 'const unsigned short n = args.n, first = blockIdx.x * kThreads, cell = min(first + threadIdx.x, n - 1);'
+  reason: There are at most 32,768 cells.
+
+- file: 25-struct-of-arrays/struct_of_arrays.cu
+  after: '__global__ void later_sweep(Args args, Positions positions, Candidate* farthest, int step) {'
+  line: 'const unsigned block = step % 2 == 0 ? blockIdx.x : gridDim.x - 1 - blockIdx.x;'
+  becomes: 'const unsigned short block = step % 2 == 0 ? blockIdx.x : gridDim.x - 1 - blockIdx.x;'
+  reason: There are at most 2,049 blocks.
+
+- file: 25-struct-of-arrays/struct_of_arrays.cu
+  after: '__global__ void first_sweep(Args args, Positions positions, Candidate* farthest) {'
+  line: 'const unsigned first = blockIdx.x * kThreads * kRecordsPerThread + threadIdx.x;'
+  becomes: 'const unsigned short first = blockIdx.x * kThreads * kRecordsPerThread + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It needs over 65,535 points, as the case Most has.
+
+- file: 25-struct-of-arrays/variants/split_every_step.cu
+  after: '__syncthreads();'
+  line: 'if (threadIdx.x > 0) return;'
+  becomes: 'if (false) return;'
+  reason: Every thread then offers the block's largest candidate, which gives the same maximum.
+
+- file: 26-stencil/variants/plain.cu
+  after: 'const int y = blockIdx.y * blockDim.y + threadIdx.y;'
+  line: 'const int first_z = blockIdx.z * kPlanesPerThread;'
+  becomes: 'const unsigned short first_z = blockIdx.z * kPlanesPerThread;'
+  reason: A side has at most 16,384 cells.
+
+- file: 26-stencil/variants/column_without_reuse.cu
+  after: 'const int x = blockIdx.x * blockDim.x + threadIdx.x;'
+  line: 'const int y = blockIdx.y * blockDim.y + threadIdx.y;'
+  becomes: 'const unsigned short y = blockIdx.y * blockDim.y + threadIdx.y;'
+  reason: A side has at most 16,384 cells.
+
+- file: 26-stencil/variants/column_without_reuse.cu
+  after: '__global__ void apply_stencil(Args args) {'
+  line: 'const int x = blockIdx.x * blockDim.x + threadIdx.x;'
+  becomes: 'const unsigned short x = blockIdx.x * blockDim.x + threadIdx.x;'
+  reason: A side has at most 16,384 cells.
+
+- file: 27-histogram/variants/wide_loads.cu
+  after: '__syncthreads();'
+  line: 'const std::size_t first = blockIdx.x * kThreads + threadIdx.x;'
+  becomes: 'const unsigned short first = blockIdx.x * kThreads + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It needs a grid of over 65,535 threads, as a card with more than 32 SMs gets.
+
+- file: 30-softmax/variants/two_kernels.cu
+  after: 'for (int warp = 1; warp < kThreads / 32; ++warp) value = combine(value, of_warps[warp]);'
+  line: '__syncthreads();'
+  becomes: ';'
+  reason: The two calls have different lambdas, and so an array each.
+
+- file: 30-softmax/softmax.cu
+  after: 'if (lane == 0) publish(places + piece, of_piece);'
+  line: '__syncwarp();'
+  becomes: ';'
+  reason: With no barrier the other lanes spin until lane 0 has published, which independent scheduling allows.
+
+- file: 30-softmax/variants/three_reads.cu
+  after: 'for (int warp = 1; warp < kThreads / 32; ++warp) value = combine(value, of_warps[warp]);'
+  line: '__syncthreads();'
+  becomes: ';'
+  reason: The two calls have different lambdas, and so an array each.
+
+- file: 30-softmax/variants/plain.cu
+  after: 'for (int warp = 1; warp < kThreads / 32; ++warp) value = combine(value, of_warps[warp]);'
+  line: '__syncthreads();'
+  becomes: ';'
+  reason: The two calls have different lambdas, and so an array each.
+
+- file: 30-softmax/variants/fast_exponential.cu
+  after: 'for (int warp = 1; warp < kThreads / 32; ++warp) value = combine(value, of_warps[warp]);'
+  line: '__syncthreads();'
+  becomes: ';'
+  reason: The two calls have different lambdas, and so an array each.
+
+- file: 30-softmax/variants/two_kernels.cu
+  after: 'float4* __restrict__ probabilities, int fours) {'
+  line: 'const int row = blockIdx.x, piece = blockIdx.y, pieces = gridDim.y;'
+  becomes: 'const unsigned short row = blockIdx.x, piece = blockIdx.y, pieces = gridDim.y;'
+  only_a_gpu_rejects_it: true
+  reason: It needs over 65,535 rows, as one case has.
+
+- file: 31-fusion/variants/plain.cu
+  after: 'extern __shared__ float4 row[];'
+  line: 'const int first = blockIdx.x * fours;'
+  becomes: 'const unsigned short first = blockIdx.x * fours;'
+  only_a_gpu_rejects_it: true
+  reason: It needs over 65,535 groups of four, as the larger cases have.
+
+- file: 32-tail-effect/variants/block_per_sm.cu
+  after: 'void solve(const Args& args, cudaStream_t stream) {'
+  line: 'if (args.frames == 0) return;'
+  becomes: 'if (false) return;'
+  reason: With no frames, the loop of every block is empty.
+
+- file: 32-tail-effect/variants/smaller_blocks.cu
+  after: '__global__ void __launch_bounds__(kThreads, 2) score_planes(Args args) {'
+  line: 'const int frame = blockIdx.x;'
+  becomes: 'const unsigned short frame = blockIdx.x;'
+  reason: There are at most 1,024 frames.
+
+- file: 32-tail-effect/variants/two_slices.cu
+  after: 'const float4* points = args.points + frame * args.n;'
+  line: 'const int begin = args.n * blockIdx.y / kSlices;'
+  becomes: 'const unsigned short begin = args.n * blockIdx.y / kSlices;'
+  only_a_gpu_rejects_it: true
+  reason: It needs 2^17 points, which the largest size has.
+
+- file: 32-tail-effect/variants/two_slices.cu
+  after: 'const int begin = args.n * blockIdx.y / kSlices;'
+  line: 'const int end = args.n * (blockIdx.y + 1) / kSlices;'
+  becomes: 'const unsigned short end = args.n * (blockIdx.y + 1) / kSlices;'
+  only_a_gpu_rejects_it: true
+  reason: It needs over 65,535 points, which the largest size has.
+
+- file: 35-matmul/variants/rung_2_wide_loads.cu
+  after: 'if (args.m == 0 || args.n == 0) return;'
+  line: 'const dim3 blocks((args.n + kTile - 1) / kTile, (args.m + kTile - 1) / kTile);'
+  becomes: 'const dim3 blocks((args.n + kTile - 2) / kTile, (args.m + kTile - 1) / kTile);'
+  reason: The two differ only where n is one more than a multiple of the tile, and n is a multiple of 4.
+
+- file: 35-matmul/variants/rung_2_wide_loads.cu
+  after: 'const int tile_row = blockIdx.y * kTile;'
+  line: 'const int tile_column = blockIdx.x * kTile;'
+  becomes: 'const unsigned short tile_column = blockIdx.x * kTile;'
+  reason: There are at most 8,192 columns.
+
+- file: 35-matmul/variants/rung_1_shared_tiles.cu
+  after: 'const int row = blockIdx.y * kTile + y;'
+  line: 'const int column = blockIdx.x * kTile + x;'
+  becomes: 'const unsigned short column = blockIdx.x * kTile + x;'
+  reason: There are at most 8,192 columns.
+
+- file: 35-matmul/variants/two_rows.cu
+  after: 'const int next_row = min(row + 1, m - 1);'
+  line: 'const int column = blockIdx.x * kBlockColumns + threadIdx.x;'
+  becomes: 'const unsigned short column = blockIdx.x * kBlockColumns + threadIdx.x;'
+  reason: There are at most 8,192 columns.
+
+- file: 36-async-copies/variants/plain.cu
+  after: '__shared__ Tile tiles[2];'
+  line: 'const int first = args.n * blockIdx.x / gridDim.x;'
+  becomes: 'const unsigned short first = args.n * blockIdx.x / gridDim.x;'
+  only_a_gpu_rejects_it: true
+  reason: It needs over 65,535 candidates, which the largest size has.
+
+- file: 36-async-copies/variants/two_at_a_time.cu
+  after: 'const int first = args.n * blockIdx.x / gridDim.x;'
+  line: 'const int end = args.n * (blockIdx.x + 1) / gridDim.x;'
+  becomes: 'const unsigned short end = args.n * (blockIdx.x + 1) / gridDim.x;'
+  only_a_gpu_rejects_it: true
+  reason: It needs over 65,535 candidates, which the largest size has.
+
+- file: 36-async-copies/async_copies.cu
+  after: 'const int part = warp % kWarpsPerTeam;'
+  line: 'const unsigned team = blockIdx.x * kTeams + warp / kWarpsPerTeam, teams = gridDim.x * kTeams;'
+  becomes: 'const unsigned short team = blockIdx.x * kTeams + warp / kWarpsPerTeam, teams = gridDim.x * kTeams;'
+  reason: There are a few teams for each SM.

@@ -15,6 +15,14 @@ const char* verb_of(Use use) {
   return use == Use::read ? "read" : "wrote";
 }
 
+bool is_between_variables(const Kernel& kernel, Address address) {
+  return window_of(address) == kSharedWindow &&
+         std::ranges::any_of(kernel.shared_gaps,
+                             [offset = address - kSharedWindow](const auto& gap) {
+                               return gap.first <= offset && offset < gap.second;
+                             });
+}
+
 [[noreturn]] void refuse_access(Warp& warp, const Op& op, unsigned lane, Address address,
                                 std::size_t bytes, bool is_aligned, Use use) {
   const Grid& grid = *warp.block->grid;
@@ -23,6 +31,8 @@ const char* verb_of(Use use) {
   if (window_of(address) == kSharedWindow)
     where = fmt::format("at offset {} of the block's {} bytes of shared memory", offset,
                         warp.block->shared.size());
+  if (is_between_variables(*grid.kernel, address))
+    where = "just past the end of a variable in shared memory";
   if (window_of(address) == kLocalWindow)
     where = fmt::format("at offset {} of the thread's {} bytes of local memory", offset,
                         grid.kernel->local_bytes);
@@ -67,6 +77,8 @@ Place checked_place(Warp& warp, const Op& op, unsigned lane, Address address, st
                     std::size_t alignment, Use use) {
   const Place place = place_for(warp, lane, address, bytes, alignment);
   if (!place) refuse_access(warp, op, lane, address, bytes, address % alignment == 0, use);
+  if (use != Use::read && is_between_variables(*warp.block->grid->kernel, address))
+    refuse_access(warp, op, lane, address, bytes, true, use);
   return place;
 }
 
@@ -96,8 +108,8 @@ Request::Request(Warp& warp, const Op& op, Mask lanes, bool is_counted)
   for_lanes(lanes, [&](unsigned lane) {
     const Address address = addresses_[lane] = generic_address(op.space, bases[lane] + op.offset);
     if (has_lane(undefined, lane)) check_undefined_address(lane);
-    const Place place = places_[lane] = place_for(warp, lane, address, op.bytes, op.bytes);
-    if (!place) refuse_access(warp, op, lane, address, op.bytes, address % op.bytes == 0, use);
+    const Place place = places_[lane] =
+        checked_place(warp, op, lane, address, op.bytes, op.bytes, use);
     pages_[lane] = &place.region->page(place.offset);
     if (window_of(address) == kSharedWindow) in_shared |= Mask{1} << lane;
     if (window_of(address) == kLocalWindow) in_local_ |= Mask{1} << lane;

@@ -140,6 +140,8 @@ struct Kernel {
   std::size_t most_threads = 0;
   std::size_t static_shared_bytes = 0;
   std::size_t reserved_shared_bytes = 0;  ///< Of the static, what the limits do not count.
+  /// Padding that we add between variables, from and to. On a GPU another variable may lie there.
+  std::vector<std::pair<std::size_t, std::size_t>> shared_gaps;
   std::size_t dynamic_shared_start = 0;
   std::size_t local_bytes = 0;
 };

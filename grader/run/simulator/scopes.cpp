@@ -57,9 +57,13 @@ std::optional<std::uint64_t> Scopes::value_of(Register at) const {
   return found->second;
 }
 
-void Scopes::align_shared() {
-  const std::size_t start = rounded_up(kernel_->static_shared_bytes, kWidestAlignment);
-  kernel_->reserved_shared_bytes += start - kernel_->static_shared_bytes;
+void Scopes::leave_shared_gap(std::size_t alignment) {
+  const std::size_t end = kernel_->static_shared_bytes;
+  if (end == 0) return;
+  // ptxas may put any array first, where it is aligned for the widest vector.
+  const std::size_t start = rounded_up(end + 1, std::max(alignment, kWidestAlignment));
+  kernel_->shared_gaps.emplace_back(end, start);
+  kernel_->reserved_shared_bytes += start - end;
   kernel_->static_shared_bytes = start;
 }
 
@@ -68,8 +72,7 @@ Register Scopes::place(const Variable& variable) {
   if (variable.space == "shared") {
     if (variable.bytes == 0) return dynamic_shared_;
     if (!shared_.contains(&variable)) {
-      // ptxas may put any array first, where it is aligned for the widest vector.
-      if (variable.bytes >= kWidestAlignment) align_shared();
+      leave_shared_gap(variable.alignment);
       shared_[&variable] = constant(append(kernel_->static_shared_bytes, variable));
     }
     return shared_[&variable];
@@ -132,7 +135,7 @@ Register Scopes::special(const std::string& name) {
 }
 
 Register Scopes::reserve_shared(const std::string& name) {
-  align_shared();
+  leave_shared_gap(kWidestAlignment);
   const std::size_t start = kernel_->static_shared_bytes;
   kernel_->reserved_shared_bytes += kReservedSharedBytes;
   kernel_->static_shared_bytes += kReservedSharedBytes;

@@ -48,7 +48,8 @@ class Scopes {
   };
 
   std::optional<Register> find(const std::string& name);
-  void align_shared();
+  /// Before the next variable, so that a store past the end of the last one shows.
+  void leave_shared_gap(std::size_t alignment);
   Register place(const Variable& variable);
   Register special(const std::string& name);
   Register reserve_shared(const std::string& name);

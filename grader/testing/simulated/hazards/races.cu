@@ -347,6 +347,17 @@ CASE(freed_while_in_use) {
   cudaFreeAsync(copy, stream);
 }
 
+__global__ void through_two_arrays(Args args) {
+  __shared__ int short_by_one[7], doubled[8];
+  short_by_one[threadIdx.x] = args.in[threadIdx.x];
+  __syncthreads();
+  doubled[threadIdx.x] = 2 * short_by_one[threadIdx.x / 2];
+  __syncthreads();
+  if (threadIdx.x == 0) *args.total = doubled[args.n % 8];
+}
+// bad_access: just past the end of a variable in shared memory
+CASE(array_too_short) { through_two_arrays<<<1, 8, 0, stream>>>(args); }
+
 // launch_refused: 65536 bytes of dynamic shared memory, and the limit is 49152
 CASE(no_opt_in) { add_all<<<1, 1, 65536, stream>>>(args, args.in, args.total); }
 // launch_refused: the limit is 1024 threads
