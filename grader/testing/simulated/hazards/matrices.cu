@@ -16,6 +16,7 @@ struct Plan {
   int lanes = 32;
   bool waits = true;
   int result_offset = 0;
+  int loaded_stride_factor = 1;
 };
 
 __global__ void through_fragments(Args args, Plan plan) {
@@ -32,7 +33,7 @@ __global__ void through_fragments(Args args, Plan plan) {
   wmma::fragment<wmma::accumulator, 16, 16, 16, float> product;
   wmma::fill_fragment(product, 0);
   // clang-format off
-  wmma::load_matrix_sync(left, a, plan.stride);  // named by fragment_loaded_too_soon padding_row_summed odd_stride odd_address half_a_warp fragment_past_shared_memory
+  wmma::load_matrix_sync(left, a, plan.loaded_stride_factor * plan.stride);  // named by fragment_loaded_too_soon padding_row_summed odd_stride odd_address half_a_warp fragment_past_shared_memory
   // clang-format on
   wmma::load_matrix_sync(right, ones, 16);  // named by padding_column_summed padding_in_the_sums
   wmma::mma_sync(product, left, right, product);
@@ -61,7 +62,9 @@ CASE(odd_address) { run(through_fragments, args, stream, Plan{.offset = 4}); }
 // bad_access: its address must be a multiple of 8 bytes, and is 4 past one
 CASE(odd_result_address) { run(through_fragments, args, stream, Plan{.result_offset = 1}); }
 // bad_access: out of bounds
-CASE(fragment_past_shared_memory) { run(through_fragments, args, stream, Plan{.stride = 128}); }
+CASE(fragment_past_shared_memory) {
+  run(through_fragments, args, stream, Plan{.loaded_stride_factor = 8});
+}
 // divergence: needs all 32 lanes of a warp, and only 16 came
 CASE(half_a_warp) { run(through_fragments, args, stream, Plan{.lanes = 16}); }
 
