@@ -205,10 +205,11 @@ TEST(Facts, CodesCorrelateAsGoldCodesDo) {
 
 Benchmark lesson_benchmark(const Capacity& capacity) {
   constexpr std::size_t kBytes = kIntervalLength + (kChannels * (sizeof(Channel) + sizeof(Sums)));
-  // Four sums, at four products an instruction.
+  // A count of bits can add up 32 products at once, so the only bound is the bytes. The unit is the
+  // plain cure's, whose lanes scale its cost to other cards.
   return {.problem = correlate_noise,
           .size = std::min(capacity.items(kBytes), capacity.multiprocessors * 16),
           .bytes_per_item = kBytes,
-          .arithmetic = {"dp4a", kChannels * kIntervalLength},
+          .arithmetic = {"int32", 0},
           .largest = 4096};
 }
