@@ -13,7 +13,7 @@ void mix(Gpu& gpu, std::size_t n) {
 
   gpu.solve(Args{x, y, out, a, n});
 
-  // The product and the sum each round once. Twice that leaves room for any order of working.
+  // The product and the sum each round once. Twice that allows for any order of operations.
   EXPECT_THAT(out, MatchesElements([&](std::size_t i) {
                 const double scaled = static_cast<double>(a) * x[i];
                 const double added = y[i];

@@ -13,8 +13,8 @@ void detect_power(Gpu& gpu, std::size_t n) {
 
   gpu.solve(Args{in_phase, quadrature, power, gain, n});
 
-  // No term is negative, so nothing cancels, and the three roundings in a row add up. Sixteen also
-  // admit a route through hypotf, whose error is doubled by the squaring.
+  // No term is negative, so nothing cancels, and the three successive roundings add up. Sixteen
+  // also allow a method that uses hypotf, whose error is doubled by the squaring.
   EXPECT_THAT(power, MatchesElements([&](std::size_t i) {
                 const double re = in_phase[i];
                 const double im = quadrature[i];

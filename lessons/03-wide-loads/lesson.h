@@ -7,7 +7,7 @@
 
 constexpr int kEchoes = 32;  ///< Echoes that are averaged.
 
-/// A radar's integrator, which averages 8-bit echoes to bring a target out of the noise. For every
+/// A radar's integrator, which averages 8-bit echoes to separate a target from the noise. For every
 /// range bin `i` below `n`, in integers, `mean[i] = (sum of its echoes + kEchoes / 2) / kEchoes`.
 ///
 /// The buffers are in device memory, are 256-byte aligned and do not overlap.

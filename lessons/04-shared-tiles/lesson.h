@@ -5,7 +5,7 @@
 #include <cstddef>
 
 /// A radar's corner turn, which is a matrix transpose. Echoes arrive pulse by pulse, and the
-/// Doppler FFT wants them range bin by range bin: `by_bin[bin * pulses + pulse] = by_pulse[pulse *
+/// Doppler FFT needs them range bin by range bin: `by_bin[bin * pulses + pulse] = by_pulse[pulse *
 /// bins + bin]`.
 ///
 /// The buffers are in device memory, are 256-byte aligned and do not overlap.

@@ -6,7 +6,7 @@
 
 constexpr int kTerms = 16;  ///< Coefficients in the polynomial.
 
-/// A transmitter's predistorter, which bends each sample by a polynomial to undo the amplifier's
+/// A transmitter's predistorter, which applies a polynomial to each sample to undo the amplifier's
 /// own curve. For every `i` below `n`, with `x = samples[i]`, `bent[i] = (...(coefficients[0] * x +
 /// coefficients[1]) * x + ...) * x + coefficients[kTerms - 1]`.
 ///

@@ -25,8 +25,8 @@ void expect_depths(const Input<float>& water, const Args& args, std::size_t firs
       }
     }
   }
-  // An exchange misplaces at most two roundings' worth of water, and later ones move that error
-  // about without enlarging it. At worst it all ends up in the deepest layer.
+  // An exchange errs by at most two roundings of the water, and later exchanges move that error
+  // without enlarging it. At worst all of it reaches the deepest layer.
   const double tolerance = 2 * kFloatRounding * kSweeps * args.layers * args.layers;
   for (std::size_t c = 0; c < expected.size(); ++c) {
     expected[c] = {0, tolerance};

@@ -2,7 +2,7 @@
 
 constexpr int kThreads = 128;
 
-// The Thomas algorithm: the way down finds p[l] = base[l] + share[l] * p[l + 1].
+// The Thomas algorithm: the forward pass finds p[l] = base[l] + share[l] * p[l + 1].
 __global__ void step_pressures(Args args) {
   const std::size_t column = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (column >= args.n) return;

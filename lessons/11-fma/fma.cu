@@ -2,7 +2,7 @@
 
 constexpr int kThreads = 128;
 
-// The upper wing of a radix-2 butterfly: a + w * b, in complex numbers.
+// The first output of a radix-2 butterfly: a + w * b, in complex numbers.
 __device__ float2 butterfly(float2 a, float2 w, float2 b) {
   a.x += w.x * b.x - w.y * b.y;
   a.y += w.x * b.y + w.y * b.x;

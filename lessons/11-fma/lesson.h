@@ -7,7 +7,7 @@
 constexpr int kBurstLength = 64;  ///< Samples in a burst.
 constexpr int kResonators = 24;   ///< Resonators in the bank.
 
-/// A tone detector. Each burst of samples rings a bank of resonators, and the loudest one counts.
+/// A tone detector. Each burst of samples drives a bank of resonators, and the loudest is reported.
 /// A `char2` or a `float2` holds a complex number, with the real part in `x`.
 ///
 /// A resonator starts with `state = 0`, and takes in the burst's samples in order by

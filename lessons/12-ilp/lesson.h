@@ -7,8 +7,8 @@
 constexpr int kThreads = 128;  ///< The rule: one launch, of one such block for each multiprocessor.
 constexpr int kSteps = 512;    ///< Time steps.
 
-/// Rings `n` crystal resonators, whose springs stiffen as they stretch. Each takes `kSteps` steps
-/// of
+/// Simulates `n` crystal resonators, whose springs stiffen as they stretch. Each takes `kSteps`
+/// steps of
 ///
 ///     v -= x * (stiffness + x * x);  x += v;
 ///

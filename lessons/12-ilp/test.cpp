@@ -24,8 +24,8 @@ void expect_ends(const Input<float>& starts, double stiffness, std::size_t first
       x[i] += v[i];
     }
   }
-  // A step moves the swing, which is under 0.1, by two roundings at most. The pitch follows the
-  // swing, which over the whole run magnifies an error less than eightfold.
+  // A step changes the amplitude, which is under 0.1, by two roundings at most. The frequency
+  // depends on it, which over the whole run magnifies an error less than eightfold.
   constexpr double kTolerance = 8 * kSteps * 2 * kFloatRounding * 0.1;
   for (std::size_t i = 0; i < expected.size(); ++i) expected[i] = {x[i], kTolerance};
 }

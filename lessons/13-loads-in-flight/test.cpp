@@ -13,8 +13,8 @@ void calibrate(Gpu& gpu, std::size_t n) {
 
   gpu.solve(Args{raw, calibrated, gain, offset, n});
 
-  // Unfused, the product and the sum round once each. Four roundings leave room for other
-  // spellings.
+  // Unfused, the product and the sum round once each. Four roundings allow for other ways
+  // to write the formula.
   EXPECT_THAT(calibrated, MatchesElements([&](std::size_t i) {
                 const double product = double{gain} * raw[i];
                 return Near{product + offset,

@@ -15,7 +15,7 @@ struct Args {
   const int* order;       ///< A permutation of 0 to `length - 1`.
   float* sorted;          ///< As many symbols as were received.
   int length;       ///< A multiple of 4, from 4 to `kLongestFrame`. The timed problem has 512.
-  unsigned frames;  ///< From 0 on, with at most 2^26 symbols in all.
+  unsigned frames;  ///< 0 or more, with at most 2^26 symbols in all.
 };
 
 /// Launches the work on `stream`. It need not wait for it.

@@ -18,7 +18,7 @@ void generate_from(Gpu& gpu, std::size_t n, std::uint64_t start, int period_bits
 
   gpu.solve(args);
 
-  // Counts each phase on from the start of a row, as an oscillator does. There is no tolerance.
+  // Advances each phase from the start of a row, as an oscillator does. There is no tolerance.
   constexpr std::size_t kRow = 128;
   EXPECT_THAT(signal, MatchesRows(kRow,
                                   [&](std::size_t row, std::span<std::uint32_t> expected) {
@@ -39,7 +39,7 @@ void generate_from(Gpu& gpu, std::size_t n, std::uint64_t start, int period_bits
       << "with a period of " << args.period;
 }
 
-/// The signal runs across a multiple of 2^32, where a time in 32 bits wraps round.
+/// The signal crosses a multiple of 2^32, where a time in 32 bits overflows.
 void generate(Gpu& gpu, std::size_t n, int period_bits) {
   const std::uint64_t wrap = gpu.draw<std::uint64_t>(1, 31) << 32;
   generate_from(gpu, n, wrap - gpu.draw<std::uint64_t>(0, n), period_bits);

@@ -6,7 +6,7 @@ constexpr int kThreads = 128;
 constexpr int kSymbolsPerThread = 4;  // They share the work of fetching each code.
 constexpr int kSymbolsPerBlock = kThreads * kSymbolsPerThread;
 
-// Chips in the form that the inner loop wants.
+// Chips in the form that the inner loop needs.
 struct alignas(16) Operand {
   int values[kChips];
 };

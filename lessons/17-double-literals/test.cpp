@@ -23,7 +23,7 @@ void expect_heights(const Input<float>& samples, std::size_t n, std::size_t firs
     for (std::size_t t = 0; t < kRow; ++t) heights[t] = std::max(heights[t], inputs[t]);
   }
   // No term is negative. A stage errs by three roundings a step, counting its constants', and
-  // remembers 1 / 0.3 steps.
+  // the errors of 1 / 0.3 steps add up.
   constexpr double kShare = kStages * 3 * kFloatRounding / 0.3;
   for (std::size_t t = 0; t < expected.size(); ++t) expected[t] = {heights[t], kShare * heights[t]};
 }

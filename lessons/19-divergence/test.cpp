@@ -52,7 +52,7 @@ using Divergence = SizedLessonTest<>;
 TEST_P(Divergence, MatchesReference) { react(gpu, GetParam()); }
 INSTANTIATE_TEST_SUITE_P(Sizes, Divergence, testing::ValuesIn(edge_sizes(100'000)));
 
-// Fast reactions settle, and so forget a mistake in the first steps.
+// Fast reactions reach equilibrium, where a mistake in the first steps has no effect.
 using Rates = LessonTest;
 TEST_F(Rates, AllSlow) { react_up_to(gpu, 300, 0.01F); }
 

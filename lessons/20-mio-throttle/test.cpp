@@ -20,7 +20,7 @@ void expect_row(const Input<float>& samples, const Args& args, std::size_t first
     magnitudes += std::abs(args.taps[k]);
   }
   // In any order, each addition errs by a rounding of a partial sum. Those of random terms stay
-  // below a quarter of the taps' magnitudes, on average over the sum, by a very wide margin.
+  // below a quarter of the taps' magnitudes, on average over the sum, and are usually far smaller.
   const double tolerance = kTaps * kFloatRounding * magnitudes / 4;
   for (std::size_t i = 0; i < expected.size(); ++i) expected[i] = {sums[i], tolerance};
 }

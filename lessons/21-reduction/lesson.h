@@ -10,7 +10,7 @@
 /// The buffers are in device memory, are 256-byte aligned and do not overlap.
 struct Args {
   const int* samples;  ///< `n` samples, which use the whole range of an `int`.
-  long long* total;    ///< One result. It holds rubbish at first, and must be 0 when `n` is.
+  long long* total;    ///< One result, which starts with any value. It must be 0 when `n` is.
   std::size_t n;       ///< From 0 to 2^26.
 };
 

@@ -17,7 +17,7 @@ struct alignas(8) Match {
 /// The buffers are in device memory, are 256-byte aligned and do not overlap.
 struct Args {
   const unsigned* misfits;  ///< `n` misfits, each below `UINT_MAX`.
-  Match* best;              ///< It holds rubbish at first. Both members are `UINT_MAX` if `n` is 0.
+  Match* best;              ///< Starts with any value. Both members are `UINT_MAX` if `n` is 0.
   std::size_t n;            ///< From 0 to 2^26.
 };
 

@@ -4,7 +4,7 @@ constexpr int kThreads = 256;
 
 __device__ float power_of(float re, float im, float gain) { return gain * (re * re + im * im); }
 
-// Each thread takes four samples in one 16-byte access, so a warp moves 512 unbroken bytes at once.
+// Each thread takes four samples in one 16-byte access, so a warp moves 512 adjacent bytes at once.
 __global__ void detect_power(Args args) {
   const std::size_t first = 4 * (std::size_t{blockIdx.x} * kThreads + threadIdx.x);
   if (first + 4 <= args.n) {

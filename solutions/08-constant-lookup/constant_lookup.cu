@@ -19,7 +19,7 @@ __global__ void mix_callers(Args args) {
   const unsigned quads = args.n / 4;
   const unsigned first = blockIdx.x * kQuadsPerThread * kThreads + threadIdx.x;
 
-  // Asked for before the barrier, the codes travel while the table is being copied.
+  // These loads start before the barrier, so they overlap the copy of the table.
   uint4 loaded[kQuadsPerThread];
   for (int k = 0; k < kQuadsPerThread; ++k)
     loaded[k] = first + k * kThreads < quads ? codes[first + k * kThreads] : uint4{};

@@ -10,7 +10,7 @@ __global__ void segregate(Args args) {
   const unsigned column = blockIdx.x * kThreads + threadIdx.x;
   if (column >= n) return;
 
-  // Nothing flows into a full layer, so filling the missing ones spares the sweep its guards. Each
+  // Nothing flows into a full layer, so with the missing ones full the sweep needs no guards. Each
   // share is multiplied by the rate here, so that the sweep need not do that.
   float s[kMaxLayers];
   const float* water = args.water + column;

@@ -9,7 +9,7 @@ __global__ void __launch_bounds__(kThreads, 1024 / kThreads) step_pressures(Args
   const unsigned column = blockIdx.x * kThreads + threadIdx.x;
   if (column >= n) return;
 
-  // Every load is on its way before the chain of divisions starts.
+  // Every load is issued before the chain of divisions starts.
   float base[kMaxLayers];
   float share[kMaxLayers];
 #pragma unroll
@@ -18,7 +18,7 @@ __global__ void __launch_bounds__(kThreads, 1024 / kThreads) step_pressures(Args
     share[l] = l + 1 < args.layers ? args.couplings[l * n + column] : 0;
   }
 
-  // The way down finds p[l] = base[l] + share[l] * p[l + 1].
+  // The forward pass finds p[l] = base[l] + share[l] * p[l + 1].
   float above = 0, last_base = 0, last_share = 0;
 #pragma unroll
   for (int l = 0; l < kMaxLayers; ++l) {

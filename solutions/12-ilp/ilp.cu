@@ -1,9 +1,9 @@
 #include "lesson.h"
 
-// Four chains just cover the latency. Eight leave slack. Time any change: see the walk-through.
+// Four chains are just enough for the latency. Time any change: see the walk-through.
 constexpr int kChains = 8;
 
-// As v is x less the x before it, a step can do without it, and takes two instructions for three.
+// v is x minus the x before it, so a step does not need it, and takes two instructions, not three.
 __global__ void ring(Args args, float two_less_stiffness) {
   const unsigned n = args.n;
   const unsigned threads = gridDim.x * kThreads;

@@ -3,8 +3,8 @@
 constexpr int kThreads = 64;
 constexpr int kSamplesInFlight = 8;
 
-// The filters are linear, so every stage's factor of 0.3 can wait until the end. The compiler works
-// this out, in double precision at no cost.
+// The filters are linear, so every stage's factor of 0.3 can be applied at the end. The compiler
+// calculates this, in double precision at no cost.
 __host__ __device__ constexpr double gain_of(int stages) {
   return stages == 0 ? 1 : 0.3 * gain_of(stages - 1);
 }
@@ -24,7 +24,7 @@ __global__ void __launch_bounds__(kThreads) shape_pulses(Args args) {
 
   float states[kTraces][kStages] = {};
   Group<kTraces> heights{};
-  // Each sample is replaced, as it is used, by the load of the one that is eight steps on.
+  // Each sample is replaced, as it is used, by the load of the one that is eight steps later.
   const auto* next = reinterpret_cast<const Group<kTraces>*>(args.samples) + group;
   Group<kTraces> ahead[kSamplesInFlight];
   for (auto& samples : ahead) {

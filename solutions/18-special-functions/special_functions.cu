@@ -4,8 +4,8 @@ constexpr int kThreads = 256;
 constexpr int kVoicesPerBlock = 4 * kThreads;
 
 // Clenshaw's method. The terms t[h] = brightness^h * sin(h * phase) obey
-// t[h + 1] = twice_real * t[h] - squared * t[h - 1], which run backwards takes in the amplitudes
-// too.
+// t[h + 1] = twice_real * t[h] - squared * t[h - 1], and running that backwards adds the
+// amplitudes too.
 __device__ float sound_of(float phase, float brightness, const Args& args) {
   // Measured from a quarter turn, the angle is where the hardware's sine is at its most accurate.
   const float angle = 1.57079633f - phase;

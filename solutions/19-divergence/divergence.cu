@@ -3,7 +3,7 @@
 constexpr int kThreads = 128;
 
 // A thread takes a whole cell: no branch, wide loads, and four independent chains. Each law is
-// scaled so as to absorb its rate, which leaves seven instructions a step for the four.
+// scaled to remove its rate, which leaves seven instructions a step for the four.
 __global__ void react(Args args) {
   const std::size_t cell = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (cell >= args.cells) return;

@@ -13,7 +13,7 @@ struct Pairs {
   float taps[kTaps / 2];
 };
 
-// All of a thread's copies are in flight at once. What a short tile lacks, no stored output needs.
+// All of a thread's copies are in flight at once. No stored output needs what a short tile lacks.
 __device__ void load_tile(float* tile, const float* samples, unsigned available) {
   if (available < kTileLength) {
 #pragma unroll 1

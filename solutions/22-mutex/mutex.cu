@@ -6,7 +6,7 @@ constexpr int kThreads = 256;
 constexpr int kLoadsPerThread = 4;
 constexpr int kCandidatesPerBlock = kThreads * kLoadsPerThread * 4;
 
-// A Match as one number, with the misfit on top, so that the better match is the smaller.
+// A Match as one number, with the misfit in the upper half, so that the better match is smaller.
 using Key = unsigned long long;
 
 __device__ Key key_of(unsigned misfit, unsigned index) { return Key{misfit} << 32 | index; }
@@ -27,7 +27,7 @@ __device__ Key thread_best(const unsigned* __restrict__ misfits, unsigned first,
   for (int k = 0; k < kLoadsPerThread; ++k) {
     loaded[k] = reinterpret_cast<const uint4*>(misfits + first)[k * kThreads + threadIdx.x];
   }
-  // Going up, a later candidate wins only by a lower misfit, so 32 bits are enough to compare.
+  // Indices rise, so a later candidate is better only if its misfit is lower: 32 bits suffice.
   unsigned lowest = UINT_MAX;
   unsigned offset = 0;
   for (int k = 0; k < kLoadsPerThread; ++k) {

@@ -1,4 +1,4 @@
-// What clock64() is good for, which is latencies, and what it is not, which is a kernel's time.
+// Shows that clock64() can measure a latency, and cannot measure a kernel's time.
 // The lesson's README has the command that runs it.
 
 #include <algorithm>
@@ -18,14 +18,14 @@ void check(cudaError_t error) {
 }
 
 // Each load gives the address of the next, so they cannot overlap, and the time for each is the
-// latency. The first lap is not timed: it fills whichever cache the ring fits in.
+// latency. The first pass is not timed: it fills whichever cache the ring fits in.
 __device__ void chase(const unsigned* ring, unsigned warming_loads, long long* result) {
   unsigned at = 0;
   for (unsigned load = 0; load < warming_loads; ++load) at = ring[at];
   const long long start = clock64();
 #pragma unroll 16
   for (int load = 0; load < kLoads; ++load) at = ring[at];
-  result[1] = at;  // The clock must not be read before the last load is back.
+  result[1] = at;  // The clock must not be read before the last load returns.
   result[0] = clock64() - start;
 }
 
@@ -46,7 +46,7 @@ double cycles_for_each_load(const long long* result) {
   return static_cast<double>(cycles) / kLoads;
 }
 
-// A ring through every cache line of so many bytes, in an order that no prefetcher can guess.
+// A ring through every cache line of so many bytes, in an order that no prefetcher can predict.
 double global_latency(std::size_t bytes, bool warm, long long* result) {
   std::vector<unsigned> lines(bytes / 128);
   std::iota(lines.begin(), lines.end(), 0);
@@ -65,7 +65,7 @@ double global_latency(std::size_t bytes, bool warm, long long* result) {
   return cycles;
 }
 
-// Every thread times its own work. The SM's clock runs on while other warps have their turns.
+// Every thread times its own work. The SM's clock keeps counting while other warps run.
 __global__ void time_each_thread(float factor, unsigned long long* sum,
                                  unsigned long long* longest) {
   const long long start = clock64();

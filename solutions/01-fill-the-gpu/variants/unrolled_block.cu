@@ -1,4 +1,4 @@
-// Tunes the loop and leaves the launch alone: one multiprocessor still does everything.
+// Tunes the loop and keeps the launch: one multiprocessor still does all the work.
 // expect: too_slow
 #include "lesson.h"
 

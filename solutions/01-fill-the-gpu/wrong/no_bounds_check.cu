@@ -1,4 +1,4 @@
-// Rounds the number of blocks up, and lets the spare threads run past the end.
+// Rounds the number of blocks up, and lets the extra threads go past the end.
 // expect: wrong_answer
 #include "lesson.h"
 

@@ -1,4 +1,4 @@
-// Promises the alignment of each bin's own address. The compiler keeps the 32 loads all the same.
+// Promises the alignment of each bin's own address. The compiler still keeps the 32 loads.
 // expect: too_slow
 #include "lesson.h"
 

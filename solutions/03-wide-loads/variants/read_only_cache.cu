@@ -1,4 +1,4 @@
-// The same 32 loads, by way of the read-only cache.
+// The same 32 loads, through the read-only cache.
 // expect: too_slow
 #include "lesson.h"
 

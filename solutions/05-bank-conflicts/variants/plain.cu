@@ -1,4 +1,4 @@
-// One spare column starts each row a bank further on.
+// One spare column starts each row one bank after the row before.
 #include "lesson.h"
 
 constexpr int kFrames = 64;

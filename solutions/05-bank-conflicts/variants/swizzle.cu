@@ -1,4 +1,4 @@
-// Shuffles each row by its own number, which spreads a column over the banks with no spare memory.
+// XORs each column with its row, which spreads a column over the banks with no extra memory.
 // expect: passed
 #include "lesson.h"
 

@@ -1,4 +1,4 @@
-// Turns the tile round. The reads are cured, and the writes catch the disease.
+// Transposes the tile. The reads have no bank conflicts, and the writes now have them.
 // expect: too_slow
 #include "lesson.h"
 

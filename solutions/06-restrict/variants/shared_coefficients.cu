@@ -1,4 +1,4 @@
-// Brings the coefficients closer. The sample may still alias the result, so the stores stay.
+// Puts the coefficients in shared memory. The sample may still alias the result, so stores remain.
 // expect: too_slow
 #include "lesson.h"
 

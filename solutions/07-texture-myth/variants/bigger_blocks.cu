@@ -1,4 +1,4 @@
-// Larger blocks share more of the texture cache, but misses were never the trouble.
+// Larger blocks share more of the texture cache, but misses were not the problem.
 // expect: too_slow
 #include "lesson.h"
 

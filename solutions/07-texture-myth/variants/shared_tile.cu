@@ -1,4 +1,4 @@
-// Stages the samples in shared memory, which is the same silicon as the cache.
+// Stages the samples in shared memory, which is the same hardware as the cache.
 // expect: passed
 #include "lesson.h"
 

@@ -1,4 +1,4 @@
-// A fetch past the end of a texture gives 0, and a load does not. This one fills its tile blindly.
+// A fetch past the end of a texture gives 0, and a load does not. This kernel has no bounds check.
 // expect: runtime_error
 #include "lesson.h"
 

@@ -1,4 +1,4 @@
-// Unrolls a loop whose count is still unknown, so the indices are too.
+// Unrolls a loop whose count is still unknown, so the indices are unknown too.
 // expect: too_slow
 #include "lesson.h"
 

@@ -1,9 +1,9 @@
-// Fixes the number of layers along with the size of the arrays.
+// Makes the number of layers a constant, as well as the size of the arrays.
 #include "lesson.h"
 
 constexpr int kThreads = 128;
 
-// The Thomas algorithm: the way down finds p[l] = base[l] + share[l] * p[l + 1].
+// The Thomas algorithm: the forward pass finds p[l] = base[l] + share[l] * p[l + 1].
 __global__ void step_pressures(Args args) {
   const std::size_t column = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (column >= args.n) return;

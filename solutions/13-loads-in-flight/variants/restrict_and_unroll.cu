@@ -1,4 +1,4 @@
-// Lesson 06's cure. Each load still lies behind the loop's own test, and so behind a store.
+// Lesson 06's cure. Each load still comes after the loop's own test, and so after a store.
 // expect: too_slow
 #include "lesson.h"
 

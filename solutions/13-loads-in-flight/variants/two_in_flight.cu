@@ -1,4 +1,4 @@
-// Two loads at a time, which is still far fewer bytes than the wait has room for.
+// Two loads at a time, which is still far too few bytes to cover the latency.
 // expect: too_slow
 #include "lesson.h"
 

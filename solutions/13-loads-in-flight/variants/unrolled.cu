@@ -1,4 +1,4 @@
-// Unrolling makes eight copies of load, wait and store. No load may pass the store before it.
+// Unrolling makes eight copies of load, wait and store. No load may move ahead of a store.
 // expect: too_slow
 #include "lesson.h"
 

@@ -1,4 +1,4 @@
-// Caps the registers so that 8 blocks would fit, but registers are not what is short.
+// Caps the registers so that 8 blocks would fit, but registers are not the limit.
 // expect: too_slow
 #include "lesson.h"
 

@@ -1,4 +1,4 @@
-// The forum's suspect: narrows the multiplication, and keeps the 64-bit remainder.
+// Narrows the multiplication, which the forum blamed, and keeps the 64-bit remainder.
 // expect: too_slow
 #include "lesson.h"
 

@@ -1,4 +1,4 @@
-// Wraps the product in 32 bits, and still divides. The divisor's reciprocal is worked out once.
+// Wraps the product in 32 bits, and still divides. The divisor's reciprocal is calculated once.
 // expect: passed
 #include "lesson.h"
 

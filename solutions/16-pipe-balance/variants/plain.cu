@@ -7,7 +7,7 @@ constexpr int kThreads = 128;
 constexpr int kSymbolsPerThread = 4;  // They share the work of fetching each code.
 constexpr int kSymbolsPerBlock = kThreads * kSymbolsPerThread;
 
-// Chips in the form that the inner loop wants.
+// Chips in the form that the inner loop needs.
 using Operand = int4;
 
 __device__ Operand fetch(const Chips* chips) { return *reinterpret_cast<const Operand*>(chips); }

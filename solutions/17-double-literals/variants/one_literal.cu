@@ -1,4 +1,4 @@
-// One double is enough to take the expression with it.
+// One double literal is enough to make the whole expression double.
 // expect: too_slow
 #include "lesson.h"
 

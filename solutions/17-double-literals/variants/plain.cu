@@ -1,4 +1,4 @@
-// Two letters.
+// An f after each of the two literals makes it a float.
 #include "lesson.h"
 
 constexpr int kThreads = 128;

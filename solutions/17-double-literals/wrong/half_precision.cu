@@ -1,4 +1,4 @@
-// If single is faster than double, half must be faster still, and it is not accurate enough.
+// Uses half precision to gain more speed, which is not accurate enough.
 // expect: wrong_answer
 #include <cuda_fp16.h>
 

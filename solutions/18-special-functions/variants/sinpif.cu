@@ -1,4 +1,4 @@
-// A cheaper way to reduce the angle, in front of the same polynomial.
+// A cheaper way to reduce the angle, followed by the same polynomial.
 // expect: too_slow
 #include "lesson.h"
 

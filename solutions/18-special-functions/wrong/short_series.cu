@@ -1,4 +1,4 @@
-// A home-made sine, good to three digits.
+// A short series for the sine, accurate to three digits.
 // expect: wrong_answer
 #include "lesson.h"
 

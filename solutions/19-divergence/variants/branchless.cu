@@ -1,4 +1,4 @@
-// No branch, and so every lane works out all four laws, which is what the warp did before.
+// No branch, and so every lane calculates all four laws, which is what the warp did before.
 // expect: too_slow
 #include "lesson.h"
 

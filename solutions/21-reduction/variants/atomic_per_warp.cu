@@ -1,4 +1,4 @@
-// Stops half-way: one atomic for each warp is still a queue of millions.
+// Sums only within each warp. That leaves millions of atomics, which run one at a time.
 // expect: too_slow
 #include "lesson.h"
 

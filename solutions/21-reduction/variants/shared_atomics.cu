@@ -1,4 +1,4 @@
-// Moves the queue into shared memory, where a block's threads still wait for one another.
+// Moves the atomics into shared memory, where a block's threads still wait for one another.
 // expect: too_slow
 #include "lesson.h"
 

@@ -1,4 +1,4 @@
-// Each thread adds up 16 samples first, which leaves millions of atomics in one queue.
+// Each thread adds up 16 samples first, which leaves millions of atomics on one address.
 // expect: too_slow
 #include "lesson.h"
 

@@ -1,4 +1,4 @@
-// Drops the barrier, so thread 0 may add up sums that other warps have yet to store.
+// Drops the barrier, so thread 0 may add up sums that other warps have not yet stored.
 // expect: wrong_answer
 #include "lesson.h"
 

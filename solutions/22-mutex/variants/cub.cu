@@ -1,4 +1,4 @@
-// The library's answer, and the speed to match.
+// CUB's reduction, whose speed is the one to compare with.
 // expect: passed
 #include <cub/device/device_reduce.cuh>
 

@@ -1,4 +1,4 @@
-// Blocks that are 16 times as long, so that a sixteenth as many queue for the lock.
+// Blocks that are 16 times as long, so that a sixteenth as many wait for the lock.
 // expect: too_slow
 #include <climits>
 

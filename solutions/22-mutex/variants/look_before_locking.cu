@@ -1,4 +1,4 @@
-// Takes the lock only for a match that could win, but the first thousand blocks all have one.
+// Takes the lock only for a match that could be best, but the first thousand blocks all have one.
 // expect: too_slow
 #include <climits>
 
@@ -16,7 +16,7 @@ __device__ Match better(Match a, Match b) {
 
 // The two members must change together, and so under a lock.
 __device__ void submit(volatile Match* best, Match match) {
-  if (match.misfit > best->misfit) return;  // The best misfit only ever falls.
+  if (match.misfit > best->misfit) return;  // The best misfit never rises.
   while (atomicCAS(&lock, 0, 1) != 0) {
     const long long refused_at = clock64();
     while (clock64() - refused_at < kBackOffCycles) continue;

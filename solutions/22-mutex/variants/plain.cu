@@ -10,7 +10,7 @@ __device__ Match better(Match a, Match b) {
   return a.misfit < b.misfit || (a.misfit == b.misfit && a.index < b.index) ? a : b;
 }
 
-// As one number, with the misfit on top, the better match is the smaller.
+// As one number, with the misfit in the upper half, the better match is the smaller.
 __device__ void submit(Match* best, Match match) {
   atomicMin(reinterpret_cast<unsigned long long*>(best),
             static_cast<unsigned long long>(match.misfit) << 32 | match.index);

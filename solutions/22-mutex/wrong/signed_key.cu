@@ -1,4 +1,4 @@
-// As a signed number, the all-ones start is -1 and beats every small misfit.
+// As a signed number, the first value, all ones, is -1 and so is lower than every small misfit.
 // expect: wrong_answer
 #include <climits>
 
@@ -11,7 +11,7 @@ __device__ Match better(Match a, Match b) {
   return a.misfit < b.misfit || (a.misfit == b.misfit && a.index < b.index) ? a : b;
 }
 
-// As one number, with the misfit on top, the better match is the smaller.
+// As one number, with the misfit in the upper half, the better match is the smaller.
 __device__ void submit(Match* best, Match match) {
   atomicMin(reinterpret_cast<long long*>(best),
             static_cast<long long>(match.misfit) << 32 | match.index);

@@ -1,5 +1,5 @@
-// Each member is updated atomically, but not the two together, and a tie goes to whoever comes
-// last.
+// Each member is updated atomically, but not the two together, and in a tie the last thread's
+// index is kept.
 // expect: wrong_answer
 #include <climits>
 
