@@ -3,7 +3,7 @@
 #include <cuda_runtime.h>
 
 constexpr int kLength = 2048;  ///< Samples in a record.
-constexpr int kTaps = 256;
+constexpr int kTaps = 768;
 constexpr int kMostRecords = 16384;
 
 /// Filters the records of an ultrasound scanner, each of which holds the echoes of one pulse.

@@ -2,10 +2,10 @@ title: Overlapping copies and kernels
 points: 10
 part: 2
 timing: end_to_end
-threshold: 1.6
+threshold: 1.9
 share_of_cure: 0.85
-credit_from: 1.35
-tempting_variants: [one_stream.cu, peaks_in_loop.cu]
+credit_from: 1.55
+tempting_variants: [peaks_in_loop.cu]
 bottleneck: [no_overlap]
 hints:
   - The upload, the kernel and the download use three different parts of the card, and only one of

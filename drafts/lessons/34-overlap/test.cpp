@@ -1,3 +1,5 @@
+#include <array>
+
 #include "judge/lesson_test.h"
 #include "lesson.h"
 
@@ -10,12 +12,22 @@ constexpr std::size_t kTerms = kTaps;
 
 /// `samples` filtered by `taps`, with zeros before the first sample.
 std::vector<double> convolve(std::span<const double> taps, std::span<const double> samples) {
-  std::vector<double> sums(samples.size());
-  for (std::size_t k = 0; k < taps.size(); ++k) {
-    const double tap = taps[k];
-    for (std::size_t i = k; i < samples.size(); ++i) sums[i] += tap * samples[i - k];
+  constexpr std::size_t kTogether = 16;  // This many sums stay in registers.
+  std::vector<double> padded(taps.size() + samples.size() + kTogether);
+  std::ranges::copy(samples, std::span(padded).subspan(taps.size()).begin());
+  std::vector<double> all;
+  all.reserve(samples.size() + kTogether);
+  for (std::size_t first = 0; first < samples.size(); first += kTogether) {
+    std::array<double, kTogether> sums{};
+    for (std::size_t k = 0; k < std::min(taps.size(), first + kTogether); ++k) {
+      const double* delayed = &padded[taps.size() + first - k];
+#pragma GCC unroll 16
+      for (std::size_t i = 0; i < kTogether; ++i) sums[i] += taps[k] * delayed[i];
+    }
+    all.insert(all.end(), sums.begin(), sums.end());
   }
-  return sums;
+  all.resize(samples.size());
+  return all;
 }
 
 std::vector<double> part_of(const Input<float>& input, std::size_t first, std::size_t count) {
@@ -42,20 +54,20 @@ void filter_records(Gpu& gpu, std::size_t records) {
   double largest_sum = 0;
   for (const double weight : weights) largest_sum += std::abs(weight);
   const double tolerance = std::sqrt(kTerms) * kFloatRounding * largest_sum;
-  const auto sums_of = [&](std::size_t record) {
-    return convolve(weights, part_of(echoes, record * kSamples, kSamples));
-  };
 
+  std::vector<double> largest(records);
   const auto filtered_record = [&](std::size_t record, std::span<Near> expected) {
-    const std::vector<double> sums = sums_of(record);
-    for (std::size_t i = 0; i < expected.size(); ++i) expected[i] = {sums[i], tolerance};
-  };
-  const auto peak = [&](std::size_t record) {
-    double largest = 0;
-    for (const double sum : sums_of(record)) largest = std::max(largest, std::abs(sum));
-    return Near{largest, tolerance};
+    const auto sums = convolve(weights, part_of(echoes, record * kSamples, kSamples));
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+      expected[i] = {sums[i], tolerance};
+      largest[record] = std::max(largest[record], std::abs(sums[i]));
+    }
   };
   EXPECT_THAT(filtered, MatchesRows(kSamples, filtered_record));
+
+  // A peak needs its whole record, so the peaks are checked where every record was worked out.
+  if (!gpu.checks_everything()) return;
+  const auto peak = [&](std::size_t record) { return Near{largest[record], tolerance}; };
   EXPECT_THAT(peaks, MatchesElements(peak));
 }
 

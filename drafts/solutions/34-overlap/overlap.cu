@@ -6,23 +6,41 @@ constexpr int kPieceRecords = 512;
 
 __constant__ float taps[kTaps];
 
+// The results for the four samples in `*own`. Each load serves 16 products.
+__device__ float4 filter_four(const float4* own) {
+  float sums[4] = {};
+  float4 newer = *own;
+#pragma unroll 8
+  for (int first_tap = 0; first_tap < kTaps; first_tap += 4) {
+    const float4 older = *--own;
+    const float window[] = {older.x, older.y, older.z, older.w, newer.x, newer.y, newer.z, newer.w};
+    for (int k = 0; k < 4; ++k) {
+      for (int i = 0; i < 4; ++i) sums[i] += taps[first_tap + k] * window[4 + i - k];
+    }
+    newer = older;
+  }
+  return {sums[0], sums[1], sums[2], sums[3]};
+}
+
 // One block for each record. `filtered` may be the same buffer as `echoes`.
 __global__ void filter(const float* echoes, float* filtered, float* peaks) {
-  __shared__ float padded[kTaps + kLength];
+  constexpr int kZeros = kTaps / 4;
+  constexpr int kFours = kLength / 4;
+  __shared__ float4 padded[kZeros + kFours];
   __shared__ float warp_peaks[kThreads / 32];
-  const int first = blockIdx.x * kLength;
-  for (int i = threadIdx.x; i < kTaps + kLength; i += kThreads) {
-    padded[i] = i < kTaps ? 0 : echoes[first + i - kTaps];
+  const auto* record = reinterpret_cast<const float4*>(echoes + blockIdx.x * kLength);
+  auto* results = reinterpret_cast<float4*>(filtered + blockIdx.x * kLength);
+  for (int i = threadIdx.x; i < kZeros + kFours; i += kThreads) {
+    padded[i] = i < kZeros ? float4{} : record[i - kZeros];
   }
   __syncthreads();
 
   float peak = 0;
-  for (int i = threadIdx.x; i < kLength; i += kThreads) {
-    float sum = 0;
-#pragma unroll 32
-    for (int k = 0; k < kTaps; ++k) sum += taps[k] * padded[kTaps + i - k];
-    filtered[first + i] = sum;
-    peak = fmaxf(peak, fabsf(sum));
+  for (int i = threadIdx.x; i < kFours; i += kThreads) {
+    const float4 sums = filter_four(&padded[kZeros + i]);
+    results[i] = sums;
+    peak = fmaxf(peak, fmaxf(fabsf(sums.x), fabsf(sums.y)));
+    peak = fmaxf(peak, fmaxf(fabsf(sums.z), fabsf(sums.w)));
   }
 
   for (int distance = 16; distance > 0; distance /= 2) {
