@@ -2,11 +2,11 @@ title: Capstone, the whole receiver
 points: 20
 part: 2
 timing: end_to_end
-threshold: 25
+threshold: 14
 share_of_cure: 0.7
 credit_from: 4
-bottleneck: [host_bound, pageable_copies, texture_fetches]
-tempting_variants: [faster_kernel.cu, pinned_overlap.cu]
+bottleneck: [host_bound, texture_fetches]
+tempting_variants: [faster_kernel.cu, host_overlaps.cu]
 hints:
   - Start from the parts of the time, and not from the kernel. For how much of the time does the GPU have
     nothing to do, and what is the host doing then? Compare the bytes that cross the link with the

@@ -144,9 +144,10 @@ TEST(Facts, AWordWorkedOutOnPaper) {
 Benchmark lesson_benchmark(const Capacity& capacity) {
   constexpr std::size_t kBytes =
       (kIntervalWords * sizeof(std::uint32_t)) + (kChannels * (sizeof(Channel) + sizeof(Sums)));
-  // Four sums, at four products an instruction.
+  // The size leaves room for the samples as bytes. There are four sums, at four products an
+  // instruction.
   return {.problem = receive_noise,
-          .size = std::min<std::size_t>(capacity.items(kBytes), kMostIntervals - 1),
+          .size = std::min<std::size_t>(capacity.items(kIntervalLength), kMostIntervals - 1),
           .bytes_per_item = kBytes,
           .arithmetic = {"dp4a", kChannels * kIntervalLength},
           .largest = kMostIntervals};

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <vector>
 
 #include "lesson.h"
 
@@ -19,9 +18,7 @@ struct Batch {
 };
 
 // What one sample adds to the four sums, for each sample value, octant and pair of chips.
-__device__ __align__(512) Sums products[kProducts];
-
-__global__ void fill_products() {
+__global__ void fill_products(Sums* products) {
   const int sine[] = {1, 2, 2, 1, -1, -2, -2, -1};
   const int level = 2 * static_cast<int>(threadIdx.x / 32) - 3;
   const int octant = threadIdx.x / 4 % 8;
@@ -72,11 +69,24 @@ __global__ void correlate(Batch batch, cudaTextureObject_t table) {
   if (threadIdx.x == 0) batch.sums[blockIdx.x] = total;
 }
 
-cudaTextureObject_t texture_over_products() {
+template <class T>
+T* allocate(std::size_t count) {
+  T* buffer = nullptr;
+  cudaMalloc(&buffer, count * sizeof(T));
+  return buffer;
+}
+
+template <class T>
+void copy(T* to, const T* from, std::size_t count, cudaStream_t stream) {
+  cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream);
+}
+
+cudaTextureObject_t make_product_table(cudaStream_t stream) {
+  Sums* products = allocate<Sums>(kProducts);
+  fill_products<<<1, kProducts, 0, stream>>>(products);
   cudaResourceDesc resource{};
   resource.resType = cudaResourceTypeLinear;
-  resource.res.linear = {nullptr, cudaCreateChannelDesc<int>(), sizeof products};
-  cudaGetSymbolAddress(&resource.res.linear.devPtr, products);
+  resource.res.linear = {products, cudaCreateChannelDesc<int>(), kProducts * sizeof(Sums)};
   const cudaTextureDesc sampling{};
   cudaTextureObject_t texture = 0;
   cudaCreateTextureObject(&texture, &resource, &sampling, nullptr);
@@ -97,33 +107,27 @@ void unpack(const std::uint32_t* words, int count, std::uint8_t* samples) {
   for (int at = 0; at < 4 * count; ++at) std::memcpy(samples + 4 * at, &kSamplesOf[bytes[at]], 4);
 }
 
+std::uint8_t* allocate_pinned(std::size_t bytes) {
+  std::uint8_t* buffer = nullptr;
+  cudaMallocHost(&buffer, bytes);
+  return buffer;
+}
+
 void solve(const Args& args, cudaStream_t stream) {
-  static const cudaTextureObject_t table = texture_over_products();
-  fill_products<<<1, kProducts, 0, stream>>>();
+  static const cudaTextureObject_t table = make_product_table(stream);
+  static std::uint8_t* const samples = allocate_pinned(kBatch * kIntervalLength);
+  static const Batch batch{
+      allocate<std::uint8_t>(kBatch * kIntervalLength), allocate<std::int8_t>(kSatellites * kChips),
+      allocate<Channel>(kBatch * kChannels), allocate<Sums>(kBatch * kChannels)};
 
-  std::vector<std::uint8_t> samples(kBatch * kIntervalLength);
-  Batch batch{};
-  cudaMalloc(&batch.samples, kBatch * kIntervalLength);
-  cudaMalloc(&batch.codes, kSatellites * kChips);
-  cudaMalloc(&batch.channels, kBatch * kChannels * sizeof(Channel));
-  cudaMalloc(&batch.sums, kBatch * kChannels * sizeof(Sums));
-  cudaMemcpyAsync(batch.codes, args.codes, kSatellites * kChips, cudaMemcpyHostToDevice, stream);
-
+  copy(batch.codes, args.codes, kSatellites * kChips, stream);
   for (int first = 0; first < args.intervals; first += kBatch) {
     const int count = std::min(kBatch, args.intervals - first);
-    unpack(args.recording + first * kIntervalWords, count * kIntervalWords, samples.data());
-    cudaMemcpyAsync(batch.samples, samples.data(), count * kIntervalLength, cudaMemcpyHostToDevice,
-                    stream);
-    cudaMemcpyAsync(batch.channels, args.channels + first * kChannels,
-                    count * kChannels * sizeof(Channel), cudaMemcpyHostToDevice, stream);
+    unpack(args.recording + first * kIntervalWords, count * kIntervalWords, samples);
+    copy(batch.samples, samples, count * kIntervalLength, stream);
+    copy(batch.channels, args.channels + first * kChannels, count * kChannels, stream);
     correlate<<<count * kChannels, kThreads, 0, stream>>>(batch, table);
-    cudaMemcpyAsync(args.sums + first * kChannels, batch.sums, count * kChannels * sizeof(Sums),
-                    cudaMemcpyDeviceToHost, stream);
+    copy(args.sums + first * kChannels, batch.sums, count * kChannels, stream);
     cudaStreamSynchronize(stream);
   }
-
-  cudaFree(batch.samples);
-  cudaFree(batch.codes);
-  cudaFree(batch.channels);
-  cudaFree(batch.sums);
 }

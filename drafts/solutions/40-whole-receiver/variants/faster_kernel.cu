@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <vector>
 
 #include "lesson.h"
 
@@ -85,30 +84,38 @@ void unpack(const std::uint32_t* words, int count, std::uint8_t* samples) {
   for (int at = 0; at < 4 * count; ++at) std::memcpy(samples + 4 * at, &kSamplesOf[bytes[at]], 4);
 }
 
-void solve(const Args& args, cudaStream_t stream) {
-  std::vector<std::uint8_t> samples(kBatch * kIntervalLength);
-  Batch batch{};
-  cudaMalloc(&batch.samples, kBatch * kIntervalLength);
-  cudaMalloc(&batch.codes, kSatellites * kChips);
-  cudaMalloc(&batch.channels, kBatch * kChannels * sizeof(Channel));
-  cudaMalloc(&batch.sums, kBatch * kChannels * sizeof(Sums));
-  cudaMemcpyAsync(batch.codes, args.codes, kSatellites * kChips, cudaMemcpyHostToDevice, stream);
+template <class T>
+T* allocate(std::size_t count) {
+  T* buffer = nullptr;
+  cudaMalloc(&buffer, count * sizeof(T));
+  return buffer;
+}
 
+template <class T>
+void copy(T* to, const T* from, std::size_t count, cudaStream_t stream) {
+  cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream);
+}
+
+std::uint8_t* allocate_pinned(std::size_t bytes) {
+  std::uint8_t* buffer = nullptr;
+  cudaMallocHost(&buffer, bytes);
+  return buffer;
+}
+
+void solve(const Args& args, cudaStream_t stream) {
+  static std::uint8_t* const samples = allocate_pinned(kBatch * kIntervalLength);
+  static const Batch batch{
+      allocate<std::uint8_t>(kBatch * kIntervalLength), allocate<std::int8_t>(kSatellites * kChips),
+      allocate<Channel>(kBatch * kChannels), allocate<Sums>(kBatch * kChannels)};
+
+  copy(batch.codes, args.codes, kSatellites * kChips, stream);
   for (int first = 0; first < args.intervals; first += kBatch) {
     const int count = std::min(kBatch, args.intervals - first);
-    unpack(args.recording + first * kIntervalWords, count * kIntervalWords, samples.data());
-    cudaMemcpyAsync(batch.samples, samples.data(), count * kIntervalLength, cudaMemcpyHostToDevice,
-                    stream);
-    cudaMemcpyAsync(batch.channels, args.channels + first * kChannels,
-                    count * kChannels * sizeof(Channel), cudaMemcpyHostToDevice, stream);
+    unpack(args.recording + first * kIntervalWords, count * kIntervalWords, samples);
+    copy(batch.samples, samples, count * kIntervalLength, stream);
+    copy(batch.channels, args.channels + first * kChannels, count * kChannels, stream);
     correlate<<<count * kChannels, kThreads, 0, stream>>>(batch);
-    cudaMemcpyAsync(args.sums + first * kChannels, batch.sums, count * kChannels * sizeof(Sums),
-                    cudaMemcpyDeviceToHost, stream);
+    copy(args.sums + first * kChannels, batch.sums, count * kChannels, stream);
     cudaStreamSynchronize(stream);
   }
-
-  cudaFree(batch.samples);
-  cudaFree(batch.codes);
-  cudaFree(batch.channels);
-  cudaFree(batch.sums);
 }

@@ -18,9 +18,7 @@ struct Batch {
 };
 
 // What one sample adds to the four sums, for each sample value, octant and pair of chips.
-__device__ __align__(512) Sums products[kProducts];
-
-__global__ void fill_products() {
+__global__ void fill_products(Sums* products) {
   const int sine[] = {1, 2, 2, 1, -1, -2, -2, -1};
   const int level = 2 * static_cast<int>(threadIdx.x / 32) - 3;
   const int octant = threadIdx.x / 4 % 8;
@@ -78,11 +76,24 @@ __global__ void correlate(Batch batch, cudaTextureObject_t table) {
   if (threadIdx.x == 0) batch.sums[blockIdx.x] = total;
 }
 
-cudaTextureObject_t texture_over_products() {
+template <class T>
+T* allocate(std::size_t count) {
+  T* buffer = nullptr;
+  cudaMalloc(&buffer, count * sizeof(T));
+  return buffer;
+}
+
+template <class T>
+void copy(T* to, const T* from, std::size_t count, cudaStream_t stream) {
+  cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream);
+}
+
+cudaTextureObject_t make_product_table(cudaStream_t stream) {
+  Sums* products = allocate<Sums>(kProducts);
+  fill_products<<<1, kProducts, 0, stream>>>(products);
   cudaResourceDesc resource{};
   resource.resType = cudaResourceTypeLinear;
-  resource.res.linear = {nullptr, cudaCreateChannelDesc<int>(), sizeof products};
-  cudaGetSymbolAddress(&resource.res.linear.devPtr, products);
+  resource.res.linear = {products, cudaCreateChannelDesc<int>(), kProducts * sizeof(Sums)};
   const cudaTextureDesc sampling{};
   cudaTextureObject_t texture = 0;
   cudaCreateTextureObject(&texture, &resource, &sampling, nullptr);
@@ -90,30 +101,18 @@ cudaTextureObject_t texture_over_products() {
 }
 
 void solve(const Args& args, cudaStream_t stream) {
-  static const cudaTextureObject_t table = texture_over_products();
-  fill_products<<<1, kProducts, 0, stream>>>();
+  static const cudaTextureObject_t table = make_product_table(stream);
+  static const Batch batch{
+      allocate<std::uint32_t>(kBatch * kIntervalWords), allocate<std::int8_t>(kSatellites * kChips),
+      allocate<Channel>(kBatch * kChannels), allocate<Sums>(kBatch * kChannels)};
 
-  Batch batch{};
-  cudaMalloc(&batch.words, kBatch * kIntervalWords * sizeof(std::uint32_t));
-  cudaMalloc(&batch.codes, kSatellites * kChips);
-  cudaMalloc(&batch.channels, kBatch * kChannels * sizeof(Channel));
-  cudaMalloc(&batch.sums, kBatch * kChannels * sizeof(Sums));
-  cudaMemcpyAsync(batch.codes, args.codes, kSatellites * kChips, cudaMemcpyHostToDevice, stream);
-
+  copy(batch.codes, args.codes, kSatellites * kChips, stream);
   for (int first = 0; first < args.intervals; first += kBatch) {
     const int count = std::min(kBatch, args.intervals - first);
-    cudaMemcpyAsync(batch.words, args.recording + first * kIntervalWords,
-                    count * kIntervalWords * sizeof(std::uint32_t), cudaMemcpyHostToDevice, stream);
-    cudaMemcpyAsync(batch.channels, args.channels + first * kChannels,
-                    count * kChannels * sizeof(Channel), cudaMemcpyHostToDevice, stream);
+    copy(batch.words, args.recording + first * kIntervalWords, count * kIntervalWords, stream);
+    copy(batch.channels, args.channels + first * kChannels, count * kChannels, stream);
     correlate<<<count * kChannels, kThreads, 0, stream>>>(batch, table);
-    cudaMemcpyAsync(args.sums + first * kChannels, batch.sums, count * kChannels * sizeof(Sums),
-                    cudaMemcpyDeviceToHost, stream);
+    copy(args.sums + first * kChannels, batch.sums, count * kChannels, stream);
     cudaStreamSynchronize(stream);
   }
-
-  cudaFree(batch.words);
-  cudaFree(batch.codes);
-  cudaFree(batch.channels);
-  cudaFree(batch.sums);
 }

@@ -1,4 +1,4 @@
-// The packed recording is one batch, in buffers that are kept. The texture stays.
+// The packed recording is one batch, with no wait. The texture stays.
 // expect: too_slow
 #include "lesson.h"
 
@@ -15,9 +15,7 @@ struct Batch {
 };
 
 // What one sample adds to the four sums, for each sample value, octant and pair of chips.
-__device__ __align__(512) Sums products[kProducts];
-
-__global__ void fill_products() {
+__global__ void fill_products(Sums* products) {
   const int sine[] = {1, 2, 2, 1, -1, -2, -2, -1};
   const int level = 2 * static_cast<int>(threadIdx.x / 32) - 3;
   const int octant = threadIdx.x / 4 % 8;
@@ -75,17 +73,6 @@ __global__ void correlate(Batch batch, cudaTextureObject_t table) {
   if (threadIdx.x == 0) batch.sums[blockIdx.x] = total;
 }
 
-cudaTextureObject_t texture_over_products() {
-  cudaResourceDesc resource{};
-  resource.resType = cudaResourceTypeLinear;
-  resource.res.linear = {nullptr, cudaCreateChannelDesc<int>(), sizeof products};
-  cudaGetSymbolAddress(&resource.res.linear.devPtr, products);
-  const cudaTextureDesc sampling{};
-  cudaTextureObject_t texture = 0;
-  cudaCreateTextureObject(&texture, &resource, &sampling, nullptr);
-  return texture;
-}
-
 template <class T>
 T* allocate(std::size_t count) {
   T* buffer = nullptr;
@@ -98,14 +85,25 @@ void copy(T* to, const T* from, std::size_t count, cudaStream_t stream) {
   cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream);
 }
 
+cudaTextureObject_t make_product_table(cudaStream_t stream) {
+  Sums* products = allocate<Sums>(kProducts);
+  fill_products<<<1, kProducts, 0, stream>>>(products);
+  cudaResourceDesc resource{};
+  resource.resType = cudaResourceTypeLinear;
+  resource.res.linear = {products, cudaCreateChannelDesc<int>(), kProducts * sizeof(Sums)};
+  const cudaTextureDesc sampling{};
+  cudaTextureObject_t texture = 0;
+  cudaCreateTextureObject(&texture, &resource, &sampling, nullptr);
+  return texture;
+}
+
 void solve(const Args& args, cudaStream_t stream) {
   if (args.intervals == 0) return;
   static const Batch batch{allocate<std::uint32_t>(kMostIntervals * kIntervalWords),
                            allocate<std::int8_t>(kSatellites * kChips),
                            allocate<Channel>(kMostIntervals * kChannels),
                            allocate<Sums>(kMostIntervals * kChannels)};
-  static const cudaTextureObject_t table = texture_over_products();
-  fill_products<<<1, kProducts, 0, stream>>>();
+  static const cudaTextureObject_t table = make_product_table(stream);
 
   copy(batch.codes, args.codes, kSatellites * kChips, stream);
   copy(batch.channels, args.channels, args.intervals * kChannels, stream);
