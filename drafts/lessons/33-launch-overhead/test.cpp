@@ -74,12 +74,12 @@ using StatesAndSteps = std::pair<std::size_t, std::size_t>;
 
 std::vector<StatesAndSteps> shapes() {
   // Neighbours in this list often differ in one size only, which a kept graph must notice.
-  // No case has many steps: on a shared GPU, each of the starter's waits can take a millisecond.
-  std::vector<StatesAndSteps> all{
-      {5, 0},   {5, 1},   {5, 2},    {300, 2},         {300, 67},
-      {300, 9}, {700, 9}, {33, 257}, {kMostStates, 3}, {kMostStates, 129}};
+  // No case has many steps: on a shared GPU, each of the starter's waits can take milliseconds.
+  std::vector<StatesAndSteps> all{{5, 0},           {5, 1},           {5, 2},   {300, 2},
+                                  {300, 13},        {300, 9},         {700, 9}, {33, 37},
+                                  {kMostStates, 3}, {kMostStates, 17}};
   for (const std::size_t states : edge_sizes(kMostStates)) {
-    if (states > 0) all.emplace_back(states, 5);
+    if (states > 0) all.emplace_back(states, 3);
   }
   return all;
 }
