@@ -1,10 +1,10 @@
 title: Capstone, the phase flash
 points: 20
 threshold: 100
-credit_from: 2
+credit_from: 1.3
 heap_bytes: 134217728
 bottleneck: [device_malloc]
-tempting_variants: [bigger_blocks.cu]
+tempting_variants: [more_blocks.cu]
 hints:
   - The source seems to store to global memory only in its last lines, but a profiler counts
     millions of stores. Which of its pointers point to global memory?

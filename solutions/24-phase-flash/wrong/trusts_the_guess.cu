@@ -2,9 +2,9 @@
 // expect: wrong_answer
 #include "lesson.h"
 
-constexpr int kThreads = 32;
+constexpr int kThreads = 128;
 constexpr int kMostIterations = 200;
-constexpr double kSettled = 1e-11;
+constexpr double kSettled = 1e-10;
 constexpr double kRoot2 = 1.4142135623730951;
 
 enum class Phase { liquid, vapour };
@@ -14,9 +14,10 @@ __device__ double compressibility(double a, double b, Phase phase) {
   const double c2 = b - 1, c1 = a - b * (3 * b + 2), c0 = b * (b * (b + 1) - a);
   double z = phase == Phase::liquid ? b : 1 + b;
   for (int iteration = 0; iteration < kMostIterations; ++iteration) {
-    const double step = (((z + c2) * z + c1) * z + c0) / ((3 * z + 2 * c2) * z + c1);
+    const double cubic = ((z + c2) * z + c1) * z + c0;
+    const double step = cubic / ((3 * z + 2 * c2) * z + c1);
     z -= step;
-    if (fabs(step) < 1e-9) break;
+    if (fabs(step) < 1e-7) break;
   }
   return z;
 }
@@ -24,10 +25,9 @@ __device__ double compressibility(double a, double b, Phase phase) {
 // The logarithm of each component's fugacity coefficient, in a phase with mole fractions x.
 __device__ void log_coefficients(const Fluid& fluid, double pressure, const double* x, Phase phase,
                                  double* logs) {
-  // Until the last loop, logs[i] is the pull of the whole phase on component i.
   double a = 0, b = 0;
   for (int i = 0; i < kComponents; ++i) {
-    logs[i] = 0;
+    logs[i] = 0;  // Until the last loop, this is the pull of the whole phase on component i.
     for (int j = 0; j < kComponents; ++j) logs[i] += fluid.attraction[i][j] * x[j];
     a += x[i] * logs[i];
     b += x[i] * fluid.covolume[i];
@@ -48,33 +48,33 @@ struct Work {
   double liquid_logs[kComponents], vapour_logs[kComponents];
 };
 
-// Moves each ratio y[i] / x[i] to where the fugacities would be equal, and says whether none moved.
-__device__ bool update_ratios(Work& work) {
-  bool settled = true;
+// Moves each ratio y[i] / x[i] to where the fugacities would be equal. Returns how far y moves.
+__device__ double update_ratios(Work& work) {
+  double change = 0;
   for (int i = 0; i < kComponents; ++i) {
     const double ratio = exp(work.liquid_logs[i] - work.vapour_logs[i]);
-    settled &= fabs(ratio - work.ratios[i]) < kSettled * ratio;
+    change += work.x[i] * fabs(ratio - work.ratios[i]);
     work.ratios[i] = ratio;
   }
-  return settled;
+  return change;
 }
 
-// Michelsen's test: the oil is unstable if the likeliest first bubble adds up to more than one
-// mole.
+// Michelsen's test: the oil is unstable if the likeliest first bubble adds up to over one mole.
 __device__ bool is_stable(const Fluid& fluid, double pressure, Work& work) {
-  log_coefficients(fluid, pressure, work.feed, Phase::liquid, work.liquid_logs);
+  for (int i = 0; i < kComponents; ++i) work.x[i] = work.feed[i];
+  log_coefficients(fluid, pressure, work.x, Phase::liquid, work.liquid_logs);
   double moles = 0;
-  bool settled = false;
-  for (int iteration = 0; iteration < 1 && !settled; ++iteration) {
+  for (int iteration = 0; iteration < 1; ++iteration) {
     moles = 0;
-    for (int i = 0; i < kComponents; ++i) moles += work.y[i] = work.ratios[i] * work.feed[i];
+    for (int i = 0; i < kComponents; ++i) moles += work.y[i] = work.ratios[i] * work.x[i];
     const double share = 1 / moles;
     for (int i = 0; i < kComponents; ++i) work.y[i] *= share;
     log_coefficients(fluid, pressure, work.y, Phase::vapour, work.vapour_logs);
-    settled = update_ratios(work);
-    // The heaviest component favours any real liquid, so this bubble is turning into the oil
-    // itself.
-    if (work.ratios[kComponents - 1] > 0.9) return true;
+    const double change = update_ratios(work);
+    // The heaviest component favours any real liquid. If not, the bubble is the oil itself.
+    if (work.ratios[kComponents - 1] > 0.9) moles = 0;
+    // The sum need only be known well enough to say on which side of 1 it lies.
+    if (change < fmax(kSettled, 0.1 * fabs(moles - 1))) break;
   }
   return moles < 1 + 1e-10;
 }
@@ -91,7 +91,7 @@ __device__ double balance(Work& work, double vapour) {
       excess += work.feed[i] * gain;
       slope += work.feed[i] * gain * gain;
     }
-    if (fabs(excess) < 1e-13) break;
+    if (fabs(excess) < 1e-11) break;
     vapour += excess / slope;
   }
   return vapour;
@@ -100,12 +100,11 @@ __device__ double balance(Work& work, double vapour) {
 // Returns the vapour fraction, and leaves the phases' mole fractions in x and y.
 __device__ double flash(const Fluid& fluid, double pressure, Work& work) {
   double vapour = 0;
-  bool settled = false;
-  for (int iteration = 0; iteration < kMostIterations && !settled; ++iteration) {
+  for (int iteration = 0; iteration < kMostIterations; ++iteration) {
     vapour = balance(work, vapour);
     log_coefficients(fluid, pressure, work.x, Phase::liquid, work.liquid_logs);
     log_coefficients(fluid, pressure, work.y, Phase::vapour, work.vapour_logs);
-    settled = update_ratios(work);
+    if (update_ratios(work) < kSettled) break;
   }
   return vapour;
 }
