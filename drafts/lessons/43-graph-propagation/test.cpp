@@ -100,13 +100,17 @@ std::vector<int> drawn_degrees(Gpu& gpu, std::size_t vertices, int fewest, int m
   return degrees;
 }
 
-/// The vertex of rank k has 4096 / k edges, if that is more than it drew.
+/// The vertex of rank k has 4096 / k edges, if that is more than it drew. Times depend on where
+/// those vertices lie, so they keep their places in every sample.
 void propagate_in_network(Gpu& gpu, std::size_t vertices) {
+  constexpr int kLargest = 4096;
+  constexpr double kStride = 0.618;  // Its multiples lie evenly between 0 and 1, modulo 1.
   std::vector<int> degrees = drawn_degrees(gpu, vertices, 0, 2 * kUsualEdges);
-  for (std::size_t rank = 1; rank <= vertices; ++rank) {
-    degrees[rank - 1] = std::max(degrees[rank - 1], static_cast<int>(4096 / rank));
+  for (int rank = 1; rank < kLargest / kUsualEdges && vertices > 0; ++rank) {
+    const double place = std::fmod(rank * kStride, 1.0) * static_cast<double>(vertices);
+    int& degree = degrees[static_cast<std::size_t>(place)];
+    degree = std::max(degree, kLargest / rank);
   }
-  std::ranges::shuffle(degrees, std::mt19937_64(gpu.draw(0U, ~0U)));
   propagate(gpu, degrees, {.origins = static_cast<int>((vertices + 63) / 64)});
 }
 

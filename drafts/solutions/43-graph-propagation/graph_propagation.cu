@@ -2,13 +2,10 @@
 // belongs to scenario s, so one AND or OR serves them all.
 #include "lesson.h"
 
-constexpr int kWarp = 32;
-constexpr int kThreads = 256;
-constexpr int kEdgesPerLane = 4;
-constexpr int kCountThreads = 1024;
-constexpr unsigned kAllLanes = ~0u;
+constexpr int kThreads = 512;
+constexpr int kVerticesPerBlock = 64;  // A power of two.
+constexpr int kEdgesInFlight = 2;      // For each thread.
 constexpr std::uint32_t kAllScenarios = ~0u;
-static_assert(kScenarios == kWarp, "count_reached gives each lane one scenario");
 
 // The generator and the chances, each multiplied by 2^32 / modulus. The state then fills the high
 // bits of a word, and 32-bit overflow takes the remainder at no cost.
@@ -28,100 +25,103 @@ static ScaledDraws scaled_draws(const Args& args) {
   return draws;
 }
 
-// Stages 1 and 2: clears the totals, gives the origins the message, and decides in which scenarios
-// each edge passes it on.
-__global__ void prepare(const Args args, const ScaledDraws draws) {
-  const int i = blockIdx.x * kThreads + threadIdx.x;
-  if (i < kScenarios) args.totals[i] = 0;
-  if (i < args.vertex_count) args.reached[i] = i < args.origin_count ? kAllScenarios : 0;
-  if (i >= args.edge_count) return;
-
-  std::uint32_t state = args.seeds[i] * draws.scale;
+// The scenarios in which an edge passes the message on.
+__device__ std::uint32_t draw_open(std::uint32_t seed, const ScaledDraws& draws) {
+  std::uint32_t state = seed * draws.scale;
   std::uint32_t open = 0;
 #pragma unroll
   for (int scenario = 0; scenario < kScenarios; ++scenario) {
     state = draws.multiplier * state + draws.increment;
-    if (state < draws.chances[scenario]) open |= 1u << scenario;
+    // if (state < chance) open += bit. From C++, the compiler makes a select and an add of this.
+    asm("{ .reg .pred below; setp.lt.u32 below, %1, %2; @below add.u32 %0, %0, %3; }"
+        : "+r"(open)
+        : "r"(state), "r"(draws.chances[scenario]), "r"(1u << scenario));
   }
-  args.scratch[i] = open;
+  return open;
 }
 
-// The OR over a warp. From sm_80 on, that is one instruction.
-__device__ std::uint32_t or_of_lanes(std::uint32_t bits) {
-#if __CUDA_ARCH__ >= 800
-  return __reduce_or_sync(kAllLanes, bits);
-#else
-  for (int distance = kWarp / 2; distance > 0; distance /= 2) {
-    bits |= __shfl_xor_sync(kAllLanes, bits, distance);
-  }
-  return bits;
-#endif
-}
-
-// Stage 3, once for each step. The lanes of a warp share the edges of one vertex.
-__global__ void spread(const Args args, const std::uint32_t* before, std::uint32_t* after) {
-  const int vertex = (blockIdx.x * kThreads + threadIdx.x) / kWarp;
-  const int lane = threadIdx.x % kWarp;
-  if (vertex >= args.vertex_count) return;
-
-  const std::uint32_t* open = args.scratch;
-  const int begin = args.edge_starts[vertex];
-  const int end = args.edge_starts[vertex + 1];
-  std::uint32_t reached = before[vertex];
-  for (int first = begin + lane; first < end; first += kEdgesPerLane * kWarp) {
-    // All of a round's senders are requested before the first is used.
-    int senders[kEdgesPerLane];
-    std::uint32_t passes[kEdgesPerLane];
+// Which of the block's vertices an edge leads to, by a binary search.
+__device__ int follower_of(int edge, const int (&starts)[kVerticesPerBlock]) {
+  int follower = 0;
 #pragma unroll
-    for (int i = 0; i < kEdgesPerLane; ++i) {
-      const int edge = first + i * kWarp;
-      senders[i] = edge < end ? args.senders[edge] : vertex;
-      passes[i] = edge < end ? open[edge] : 0;
+  for (int gap = kVerticesPerBlock / 2; gap > 0; gap /= 2) {
+    if (starts[follower + gap] <= edge) follower += gap;
+  }
+  return follower;
+}
+
+// One step. The edges of a block's vertices lie together, and its threads share them evenly.
+// The first step also draws the open edges, and the last also counts.
+template <bool IsFirst>
+__global__ void __launch_bounds__(kThreads)
+    spread(const Args args, const ScaledDraws draws, int step) {
+  __shared__ int starts[kVerticesPerBlock];
+  __shared__ std::uint32_t reached[kVerticesPerBlock];
+
+  std::uint32_t* before = args.reached + step * args.vertex_count;
+  const int thread = threadIdx.x;
+  const int first_vertex = blockIdx.x * kVerticesPerBlock;
+  const int vertices = min(kVerticesPerBlock, args.vertex_count - first_vertex);
+  const int begin = args.edge_starts[first_vertex];
+  const int end = args.edge_starts[first_vertex + vertices];
+  const int vertex = first_vertex + thread;
+
+  if (thread < kVerticesPerBlock) starts[thread] = args.edge_starts[min(vertex, args.vertex_count)];
+  if (thread < vertices) {
+    if (IsFirst) before[vertex] = vertex < args.origin_count ? kAllScenarios : 0;
+    reached[thread] = before[vertex];
+  }
+  if (IsFirst && blockIdx.x == 0 && thread < kScenarios) args.totals[thread] = 0;
+  __syncthreads();
+
+  for (int first = begin + thread; first < end; first += kEdgesInFlight * kThreads) {
+    // The edges are read once in a step. __ldcg leaves L1 to `before`, which is read many times.
+    int senders[kEdgesInFlight] = {};
+    std::uint32_t words[kEdgesInFlight] = {};
+#pragma unroll
+    for (int i = 0; i < kEdgesInFlight; ++i) {
+      const int edge = first + i * kThreads;
+      if (edge >= end) continue;
+      senders[i] = __ldcg(args.senders + edge);
+      words[i] = IsFirst ? __ldcs(args.seeds + edge) : __ldcg(args.scratch + edge);
     }
+
+    // The scenarios in which each edge brings the message.
+    std::uint32_t brings[kEdgesInFlight] = {};
 #pragma unroll
-    for (int i = 0; i < kEdgesPerLane; ++i) reached |= before[senders[i]] & passes[i];
-  }
-  reached = or_of_lanes(reached);
-  if (lane == 0) after[vertex] = reached;
-}
+    for (int i = 0; i < kEdgesInFlight; ++i) {
+      const int edge = first + i * kThreads;
+      if (!IsFirst) {
+        if (words[i] != 0) brings[i] = words[i] & before[senders[i]];
+      } else if (edge < end) {
+        const std::uint32_t open = draw_open(words[i], draws);
+        args.scratch[edge] = open;
+        if (senders[i] < args.origin_count) brings[i] = open;
+      }
+    }
 
-// Stage 4: counts the vertices that have the message, in each scenario.
-__global__ void count_reached(const Args args, const std::uint32_t* last) {
-  __shared__ int counts[kScenarios];
-  if (threadIdx.x < kScenarios) counts[threadIdx.x] = 0;
+#pragma unroll
+    for (int i = 0; i < kEdgesInFlight; ++i) {
+      if (brings[i] != 0) atomicOr(&reached[follower_of(first + i * kThreads, starts)], brings[i]);
+    }
+  }
   __syncthreads();
 
-  const int vertex = blockIdx.x * kCountThreads + threadIdx.x;
-  const int lane = threadIdx.x % kWarp;
-  const std::uint32_t reached = vertex < args.vertex_count ? last[vertex] : 0;
-  int count = 0;
-  for (int scenario = 0; scenario < kScenarios; ++scenario) {
-    const unsigned votes = __ballot_sync(kAllLanes, reached >> scenario & 1);
-    if (lane == scenario) count = __popc(votes);
+  if (thread < vertices) before[args.vertex_count + vertex] = reached[thread];
+  if (step == kSteps - 1 && thread < kScenarios) {
+    int count = 0;
+    for (int i = 0; i < vertices; ++i) count += reached[i] >> thread & 1;
+    atomicAdd(&args.totals[thread], count);
   }
-  atomicAdd(&counts[lane], count);
-  __syncthreads();
-
-  if (threadIdx.x < kScenarios) atomicAdd(&args.totals[threadIdx.x], counts[threadIdx.x]);
-}
-
-static int blocks_for(int items, int items_per_block) {
-  return (items + items_per_block - 1) / items_per_block;
 }
 
 void solve(const Args& args, cudaStream_t stream) {
-  const int items = max(max(args.vertex_count, args.edge_count), kScenarios);
-  prepare<<<blocks_for(items, kThreads), kThreads, 0, stream>>>(args, scaled_draws(args));
-  if (args.vertex_count == 0) return;
-
-  // Each step reads one row of `reached`, and writes the next.
-  const int blocks = blocks_for(args.vertex_count, kThreads / kWarp);
-  std::uint32_t* reached = args.reached;
-  for (int step = 0; step < kSteps; ++step) {
-    spread<<<blocks, kThreads, 0, stream>>>(args, reached, reached + args.vertex_count);
-    reached += args.vertex_count;
+  static_assert(kSteps > 1, "the totals are cleared in one launch, and counted in another");
+  // At least one block, so that the totals are written even if there are no vertices.
+  const int blocks = max((args.vertex_count + kVerticesPerBlock - 1) / kVerticesPerBlock, 1);
+  const ScaledDraws draws = scaled_draws(args);
+  spread<true><<<blocks, kThreads, 0, stream>>>(args, draws, 0);
+  for (int step = 1; step < kSteps; ++step) {
+    spread<false><<<blocks, kThreads, 0, stream>>>(args, draws, step);
   }
-
-  const int count_blocks = blocks_for(args.vertex_count, kCountThreads);
-  count_reached<<<count_blocks, kCountThreads, 0, stream>>>(args, reached);
 }

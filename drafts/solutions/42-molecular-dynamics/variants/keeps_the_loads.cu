@@ -1,4 +1,4 @@
-// One atomic for each block. The other two faults remain.
+// Products for powf, and one atomic for each block. The loads are still uncoalesced.
 // expect: too_slow
 #include "lesson.h"
 
@@ -34,11 +34,12 @@ __global__ void place_atoms(const Args args) {
 
 // The Lennard-Jones potential.
 __device__ Interaction interact(float distance_squared, const Args& args) {
-  const float distance = sqrtf(distance_squared);
-  const float repulsion = powf(args.sigma / distance, 12.0f);
-  const float attraction = powf(args.sigma / distance, 6.0f);
-  const float force = 24 * args.epsilon * (2 * repulsion - attraction) / distance;
-  return {force / distance, 4 * args.epsilon * (repulsion - attraction)};
+  const float inverse = 1 / distance_squared;
+  const float square = args.sigma * args.sigma * inverse;
+  const float attraction = square * square * square;
+  const float repulsion = attraction * attraction;
+  return {24 * args.epsilon * (2 * repulsion - attraction) * inverse,
+          4 * args.epsilon * (repulsion - attraction)};
 }
 
 // Stage 2: a pair is in the lists of both of its atoms, so a thread writes only its own results.

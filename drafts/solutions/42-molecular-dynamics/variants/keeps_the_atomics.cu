@@ -1,9 +1,9 @@
-// Products take the place of powf. The other two faults remain.
+// Coalesced loads, and products for powf. Every thread still adds to the total.
 // expect: too_slow
 #include "lesson.h"
 
 constexpr int kThreads = 256;
-constexpr int kAtomsPerBlock = 128;
+constexpr int kAtomsPerBlock = 8;
 
 // What one neighbour does to an atom.
 struct Interaction {
@@ -43,8 +43,8 @@ __device__ Interaction interact(float distance_squared, const Args& args) {
 
 // Stage 2: a pair is in the lists of both of its atoms, so a thread writes only its own results.
 __global__ void compute_forces(const Args args) {
-  const int atom = blockIdx.x * kAtomsPerBlock + threadIdx.x;
-  const int replica = blockIdx.y;
+  const int atom = blockIdx.x * kAtomsPerBlock + threadIdx.y;
+  const int replica = threadIdx.x;  // The lanes of a warp read neighbouring floats.
   if (atom >= args.atom_count) return;
 
   const float* positions = args.scratch;
@@ -99,8 +99,8 @@ void solve(const Args& args, cudaStream_t stream) {
 
   place_atoms<<<blocks_for(all_atoms * kAxes, kThreads), kThreads, 0, stream>>>(args);
 
-  const dim3 blocks(blocks_for(args.atom_count, kAtomsPerBlock), kReplicas);
-  compute_forces<<<blocks, kAtomsPerBlock, 0, stream>>>(args);
+  const dim3 threads(kReplicas, kAtomsPerBlock);
+  compute_forces<<<blocks_for(args.atom_count, kAtomsPerBlock), threads, 0, stream>>>(args);
 
   sum_energy<<<blocks_for(all_atoms, kThreads), kThreads, 0, stream>>>(args);
 }
