@@ -2,38 +2,46 @@
 
 #include <cuda_runtime.h>
 
-#include <cstddef>
+#include <cstdint>
 
-constexpr int kMostPicks = 64;  ///< The limit on `count`.
+constexpr int kPacket = 512;  ///< How many neighbouring channels a packet covers.
+constexpr int kGroup = 32;    ///< A packet's first channel is a multiple of this.
 
-/// One point of a laser scan.
-struct Point {
-  float x, y, z;  ///< From -1000 to 1000.
-  float intensity;
+/// A constant that was measured, and how.
+struct Estimate {
+  float value;  ///< From -100 to 100.
+  float error, lowest, highest;
   double time;
-  float normal_x, normal_y, normal_z, curvature;
-  float red, green, blue, infrared;
-  int scan_line, label;
+  int run, samples;
 };
-static_assert(sizeof(Point) == 64);
 
-/// Farthest point sampling, which picks points that are spread over a whole scan. `picks[0]` is 0.
-/// Each later pick is the point that is farthest from its nearest earlier pick. Where several are
-/// equally far, up to rounding in single precision, any of them will do. Once every point has been
-/// picked, all are equally far.
+/// One channel of a particle detector.
+struct Channel {
+  Estimate pedestal, gain, curvature;
+  float x, y, z, area;
+  int crate, board, chip, pin;
+};
+static_assert(sizeof(Channel) == 128);
+
+/// Turns a detector's raw readings into energies. For each packet, and each `j < kPacket`:
 ///
-/// `nearest[i]` is the square of the distance from point `i` to the nearest of all the picks, right
-/// to single precision.
+///     i           = kPacket * packet + j
+///     channel     = channels[kGroup * groups[packet] + j]
+///     signal      = readings[i] - channel.pedestal.value
+///     energies[i] = signal * (channel.gain.value + channel.curvature.value * signal)
 ///
-/// The buffers are in device memory, are 256-byte aligned and do not overlap. The outputs and
+/// Single precision is enough. Every call brings new channels.
+///
+/// The buffers are in device memory, are 256-byte aligned and do not overlap. `energies` and
 /// `scratch` hold arbitrary values at first.
 struct Args {
-  const Point* points;  ///< `n` points.
-  unsigned* picks;      ///< `count` indices into `points`.
-  float* nearest;       ///< `n` results.
-  void* scratch;        ///< `16 * n + 4096` bytes, for any use.
-  unsigned n;           ///< From 1 to 2^23.
-  int count;            ///< From 1 to `kMostPicks`. The timed problem has 32.
+  const Channel* channels;        ///< `channel_count` records.
+  const int* groups;              ///< `n` values, in no order. All channels of each packet exist.
+  const std::uint16_t* readings;  ///< `n` rows of kPacket.
+  float* energies;                ///< `n` rows of kPacket.
+  void* scratch;                  ///< `32 * channel_count` bytes, for any use.
+  int channel_count;              ///< From kPacket to 2^20. The timed problem has 8192.
+  int n;                          ///< The number of packets, from 0 to 2^18.
 };
 
 /// Launches the work on `stream`. It need not wait for it.

@@ -1,61 +1,34 @@
-// Copies the coordinates into a struct that has nothing else, so every byte fetched is used.
+// Copies the three values into a struct that has nothing else, so every byte fetched is used.
 // expect: passed
 #include "lesson.h"
 
-constexpr int kThreads = 256;
-constexpr int kPointsPerBlock = 8 * kThreads;
+constexpr int kThreads = 128;
 
-// A distance's bits above a point's index, so that the largest candidate is the farthest point.
-using Candidate = unsigned long long;
-
-// Raises `*farthest` to the largest of the block's candidates. Every thread must call it.
-__device__ void offer(Candidate own, Candidate* farthest) {
-  __shared__ Candidate of_warps[kThreads / 32];
-  for (int lanes = 16; lanes > 0; lanes /= 2) own = max(own, __shfl_down_sync(~0u, own, lanes));
-  if (threadIdx.x % 32 == 0) of_warps[threadIdx.x / 32] = own;
-  __syncthreads();
-  if (threadIdx.x > 0) return;
-  for (const Candidate each : of_warps) own = max(own, each);
-  atomicMax(farthest, own);
-}
-
-struct Position {
-  float x, y, z;
+struct Constants {
+  float pedestal, gain, curvature;
 };
 
-__global__ void shorten(Args args, Position* shortened) {
-  const unsigned i = blockIdx.x * kThreads + threadIdx.x;
-  if (i >= args.n) return;
-  const Point point = args.points[i];
-  shortened[i] = {point.x, point.y, point.z};
+__global__ void shorten(Args args, Constants* constants) {
+  const int c = blockIdx.x * kThreads + threadIdx.x;
+  if (c >= args.channel_count) return;
+  const Channel& channel = args.channels[c];
+  constants[c] = {channel.pedestal.value, channel.gain.value, channel.curvature.value};
 }
 
-// Takes one pick, updates every point's distance, and finds the next pick.
-__global__ void sweep(Args args, const Position* shortened, Candidate* farthest, int step) {
-  const unsigned pick = static_cast<unsigned>(farthest[step]);
-  if (blockIdx.x == 0 && threadIdx.x == 0) args.picks[step] = pick;
-  const Point picked = args.points[pick];
-
-  Candidate best = 0;
-  for (unsigned i = blockIdx.x * kThreads + threadIdx.x; i < args.n; i += gridDim.x * kThreads) {
-    const Position point = shortened[i];
-    const float dx = point.x - picked.x, dy = point.y - picked.y, dz = point.z - picked.z;
-    const float nearest = fminf(dx * dx + dy * dy + dz * dz, step > 0 ? args.nearest[i] : INFINITY);
-    args.nearest[i] = nearest;
-    best = max(best, Candidate{__float_as_uint(nearest)} << 32 | i);
+// A block takes one packet.
+__global__ void calibrate(Args args, const Constants* constants) {
+  const int first_channel = kGroup * args.groups[blockIdx.x];
+  for (int j = threadIdx.x; j < kPacket; j += kThreads) {
+    const int i = kPacket * blockIdx.x + j;
+    const Constants own = constants[first_channel + j];
+    const float signal = args.readings[i] - own.pedestal;
+    args.energies[i] = signal * (own.gain + own.curvature * signal);
   }
-  offer(best, &farthest[step + 1]);
 }
 
 void solve(const Args& args, cudaStream_t stream) {
-  auto* farthest = static_cast<Candidate*>(args.scratch);
-  cudaMemsetAsync(farthest, 0, (kMostPicks + 1) * sizeof(Candidate), stream);
-
-  auto* shortened = reinterpret_cast<Position*>(farthest + 128);
-  shorten<<<(args.n + kThreads - 1) / kThreads, kThreads, 0, stream>>>(args, shortened);
-
-  const unsigned blocks = (args.n + kPointsPerBlock - 1) / kPointsPerBlock;
-  for (int step = 0; step < args.count; ++step) {
-    sweep<<<blocks, kThreads, 0, stream>>>(args, shortened, farthest, step);
-  }
+  if (args.n == 0) return;
+  auto* constants = static_cast<Constants*>(args.scratch);
+  shorten<<<(args.channel_count + kThreads - 1) / kThreads, kThreads, 0, stream>>>(args, constants);
+  calibrate<<<args.n, kThreads, 0, stream>>>(args, constants);
 }

@@ -1,68 +1,41 @@
-// Rounds the grid of the copy down, so the last points never reach the arrays.
+// Launches too few blocks for the copy, which misses the last channels.
+// expect: wrong_answer
 #include "lesson.h"
 
-constexpr int kThreads = 256;
-constexpr int kPointsPerBlock = 8 * kThreads;
+constexpr int kThreads = 128;
 
-// A distance's bits above a point's index, so that the largest candidate is the farthest point.
-using Candidate = unsigned long long;
-
-// Raises `*farthest` to the largest of the block's candidates. Every thread must call it.
-__device__ void offer(Candidate own, Candidate* farthest) {
-  __shared__ Candidate of_warps[kThreads / 32];
-  for (int lanes = 16; lanes > 0; lanes /= 2) own = max(own, __shfl_down_sync(~0u, own, lanes));
-  if (threadIdx.x % 32 == 0) of_warps[threadIdx.x / 32] = own;
-  __syncthreads();
-  if (threadIdx.x > 0) return;
-  for (const Candidate each : of_warps) own = max(own, each);
-  atomicMax(farthest, own);
-}
-
-struct Positions {
-  float* x;
-  float* y;
-  float* z;
+struct Constants {
+  float* pedestals;
+  float* gains;
+  float* curvatures;
 };
 
-__global__ void split(Args args, Positions positions) {
-  const unsigned i = blockIdx.x * kThreads + threadIdx.x;
-  if (i >= args.n) return;
-  const Point point = args.points[i];
-  positions.x[i] = point.x;
-  positions.y[i] = point.y;
-  positions.z[i] = point.z;
+__global__ void split(Args args, Constants constants) {
+  const int c = blockIdx.x * kThreads + threadIdx.x;
+  if (c >= args.channel_count) return;
+  constants.pedestals[c] = args.channels[c].pedestal.value;
+  constants.gains[c] = args.channels[c].gain.value;
+  constants.curvatures[c] = args.channels[c].curvature.value;
 }
 
-// Takes one pick, updates every point's distance, and finds the next pick.
-__global__ void sweep(Args args, Positions positions, Candidate* farthest, int step) {
-  const unsigned pick = static_cast<unsigned>(farthest[step]);
-  if (blockIdx.x == 0 && threadIdx.x == 0) args.picks[step] = pick;
-  const Point picked = args.points[pick];
-
-  Candidate best = 0;
-  for (unsigned i = blockIdx.x * kThreads + threadIdx.x; i < args.n; i += gridDim.x * kThreads) {
-    const float dx = positions.x[i] - picked.x;
-    const float dy = positions.y[i] - picked.y;
-    const float dz = positions.z[i] - picked.z;
-    const float nearest = fminf(dx * dx + dy * dy + dz * dz, step > 0 ? args.nearest[i] : INFINITY);
-    args.nearest[i] = nearest;
-    best = max(best, Candidate{__float_as_uint(nearest)} << 32 | i);
+// A block takes one packet.
+__global__ void calibrate(Args args, Constants constants) {
+  const int first_channel = kGroup * args.groups[blockIdx.x];
+  for (int j = threadIdx.x; j < kPacket; j += kThreads) {
+    const int i = kPacket * blockIdx.x + j;
+    const int c = first_channel + j;
+    const float signal = args.readings[i] - constants.pedestals[c];
+    args.energies[i] = signal * (constants.gains[c] + constants.curvatures[c] * signal);
   }
-  offer(best, &farthest[step + 1]);
 }
 
 void solve(const Args& args, cudaStream_t stream) {
-  auto* farthest = static_cast<Candidate*>(args.scratch);
-  cudaMemsetAsync(farthest, 0, (kMostPicks + 1) * sizeof(Candidate), stream);
+  if (args.n == 0) return;
+  // Each array starts on a cache line.
+  float* arrays = static_cast<float*>(args.scratch);
+  const int length = (args.channel_count + 31) / 32 * 32;
+  const Constants constants{arrays, arrays + length, arrays + 2 * length};
 
-  // The arrays follow the candidates, and each starts on a cache line.
-  float* arrays = static_cast<float*>(args.scratch) + 256;
-  const unsigned length = (args.n + 31) / 32 * 32;
-  const Positions positions{arrays, arrays + length, arrays + 2 * length};
-  split<<<max(args.n / kThreads, 1u), kThreads, 0, stream>>>(args, positions);
-
-  const unsigned blocks = (args.n + kPointsPerBlock - 1) / kPointsPerBlock;
-  for (int step = 0; step < args.count; ++step) {
-    sweep<<<blocks, kThreads, 0, stream>>>(args, positions, farthest, step);
-  }
+  split<<<args.channel_count / kThreads, kThreads, 0, stream>>>(args, constants);
+  calibrate<<<args.n, kThreads, 0, stream>>>(args, constants);
 }
