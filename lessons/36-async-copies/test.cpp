@@ -12,25 +12,29 @@ constexpr std::size_t kLongestRecording = std::size_t{1} << 20;
 constexpr std::size_t kTimedRecording = std::size_t{1} << 18;  // 1 MiB fits in any card's L2.
 
 void fill_energies(const std::array<double, kWindow>& window,
-                   const std::array<double, kTaps>& filter, std::span<Near> expected) {
-  // No sample is larger than 1. So in any order, a filtered value is off by at most kTaps roundings
-  // of the sum of the taps' sizes. Squaring and adding cost kBinLength roundings of the energy.
-  double doubt = 0;
-  for (const double tap : filter) doubt += kTaps * kFloatRounding * std::abs(tap);
+                   const std::array<double, kFilters>& decays, std::span<Near> expected) {
+  // No sample is larger than 1, so no level is larger than the sum of its decay's powers. A step
+  // rounds twice at most, and later steps only shrink that error. Squaring and adding cost kFilters
+  // roundings of the energy.
+  std::array<double, kFilters> doubts{};
+  for (std::size_t k = 0; k < kFilters; ++k) {
+    double largest = 0;
+    for (std::size_t i = 0; i < kBinLength; ++i) largest = (decays[k] * largest) + 1;
+    doubts[k] = 2 * kBinLength * kFloatRounding * largest;
+  }
 
   for (std::size_t bin = 0; bin < kBins; ++bin) {
-    std::array<double, kBinLength> filtered{};
-    for (std::size_t t = 0; t < kTaps; ++t) {
-      for (std::size_t i = 0; i < kBinLength; ++i) {
-        filtered[i] += filter[t] * window[(bin * kBinLength) + i + t];
-      }
+    std::array<double, kFilters> levels{};
+    for (std::size_t i = 0; i < kBinLength; ++i) {
+      const double sample = window[(bin * kBinLength) + i];
+      for (std::size_t k = 0; k < kFilters; ++k) levels[k] = (decays[k] * levels[k]) + sample;
     }
     Near energy;
-    for (const double value : filtered) {
-      energy.value += value * value;
-      energy.tolerance += ((2 * std::abs(value)) + doubt) * doubt;
+    for (std::size_t k = 0; k < kFilters; ++k) {
+      energy.value += levels[k] * levels[k];
+      energy.tolerance += ((2 * std::abs(levels[k])) + doubts[k]) * doubts[k];
     }
-    expected[bin] = {energy.value, energy.tolerance + (kBinLength * kFloatRounding * energy.value)};
+    expected[bin] = {energy.value, energy.tolerance + (kFilters * kFloatRounding * energy.value)};
   }
 }
 
@@ -38,18 +42,18 @@ void search(Gpu& gpu, std::size_t n, std::size_t length) {
   const auto last_frame = static_cast<int>((length - kWindow) / kFrame);
   const auto samples = gpu.input("samples", uniform<float>(length, -1, 1));
   const auto frames = gpu.input("frames", uniform<int>(n, 0, last_frame));
-  const auto taps = gpu.input("taps", uniform<float>(n * kTaps, -1, 1));
+  const auto decays = gpu.input("decays", uniform<float>(n * kFilters, 0.5, 1));
   const auto energies = gpu.output<float>("energies", n * kBins);
 
-  gpu.solve(Args{samples, frames, taps, energies, static_cast<int>(length), static_cast<int>(n)});
+  gpu.solve(Args{samples, frames, decays, energies, static_cast<int>(length), static_cast<int>(n)});
 
   EXPECT_THAT(energies, MatchesRows(std::size_t{kBins}, [&](std::size_t j, auto expected) {
                 const std::size_t start = kFrame * static_cast<std::size_t>(frames[j]);
                 std::array<double, kWindow> window{};
                 for (std::size_t i = 0; i < kWindow; ++i) window[i] = samples[start + i];
-                std::array<double, kTaps> filter{};
-                for (std::size_t t = 0; t < kTaps; ++t) filter[t] = taps[(j * kTaps) + t];
-                fill_energies(window, filter, expected);
+                std::array<double, kFilters> own{};
+                for (std::size_t k = 0; k < kFilters; ++k) own[k] = decays[(j * kFilters) + k];
+                fill_energies(window, own, expected);
               }));
 }
 
@@ -78,10 +82,11 @@ INSTANTIATE_TEST_SUITE_P(Sizes, AsyncCopies, testing::ValuesIn(sizes()));
 
 Benchmark lesson_benchmark(const Capacity& capacity) {
   // The windows come from L2, so slow DRAM does not hide the fault.
-  constexpr double kMultiplyAdds = kOutputs * (kTaps + 1);
+  // A bin's first sample needs no multiply-add, and its squares take that one's place.
+  constexpr double kMultiplyAdds = kWindow * kFilters;
   return {.problem = [](Gpu& gpu, std::size_t n) { search(gpu, n, kTimedRecording); },
-          .size = (256 * capacity.multiprocessors) - 1,
-          .bytes_per_item = sizeof(int) + ((kTaps + kBins) * sizeof(float)),
+          .size = (512 * capacity.multiprocessors) - 1,
+          .bytes_per_item = sizeof(int) + ((kFilters + kBins) * sizeof(float)),
           .operations_per_item = 2 * kMultiplyAdds,
           .arithmetic = {.instructions_per_item = kMultiplyAdds},
           .largest = kMostCandidates};

@@ -2,37 +2,30 @@
 
 #include "lesson.h"
 
-constexpr int kOwnBins = 2;  // Of a thread. A team of warps computes a candidate.
+// A warp takes whole candidates, so no warp waits for another. It computes one in parts of 32 bins,
+// and each part is a stage of its pipeline. Sizes are in pieces of 16 bytes.
 constexpr int kWarps = kThreads / 32;
-constexpr int kWarpsPerTeam = kBins / kOwnBins / 32;
-constexpr int kTeams = kWarps / kWarpsPerTeam;
-constexpr int kOwnOutputs = kOwnBins * kBinLength;
+constexpr int kParts = kBins / 32;
+constexpr int kBinPieces = kBinLength / 4;
+constexpr int kPartPieces = 32 * kBinPieces;
+constexpr int kDecayPieces = kFilters / 4;
 
-// Each warp copies what its own bins need, so no warp waits for another. A stage holds, in pieces
-// of 16 bytes: the samples of those bins, the kTaps samples that follow them, and the filter.
-constexpr int kOwnPieces = kOwnOutputs / 4;
-constexpr int kSamplePieces = 32 * kOwnPieces;
-constexpr int kTapPieces = kTaps / 4;
-using Stage = float4[kSamplePieces + 2 * kTapPieces];
-
-constexpr int kCopiesTogether = 4;
-constexpr int kReadsBetween = 4;  // Of pieces, between two sets of copies.
-
-// Where a lane's copies for one candidate come from. The last copy brings both the samples after
-// the bins and the filter, in different lanes.
-struct Sources {
-  const float* samples;
-  const float* last;
+struct Tile {
+  float4 parts[kParts][kPartPieces];
+  float4 decays[kDecayPieces];
 };
 
-__device__ void copy_last(Stage& stage, Sources from, int lane) {
-  if (lane >= 2 * kTapPieces) return;
-  __pipeline_memcpy_async(&stage[kSamplePieces + lane], from.last, sizeof(float4));
+// Starts this lane's copies of one part. Both pointers are to its first piece.
+__device__ void copy_part(float4* to, const float4* from) {
+  for (int i = 0; i < kPartPieces; i += 32) __pipeline_memcpy_async(to + i, from + i, 16);
+  __pipeline_commit();
 }
 
-__device__ void copy_samples(Stage& stage, Sources from, int lane, int begin, int end) {
-  for (int i = 32 * begin; i < 32 * end; i += 32) {
-    __pipeline_memcpy_async(&stage[i + lane], from.samples + 4 * i, sizeof(float4));
+// These copies join the next group that is committed.
+__device__ void copy_decays(Tile& tile, const Args& args, unsigned candidate, int lane) {
+  const auto* decays = reinterpret_cast<const float4*>(args.decays);
+  if (lane < kDecayPieces) {
+    __pipeline_memcpy_async(&tile.decays[lane], &decays[kDecayPieces * candidate + lane], 16);
   }
 }
 
@@ -40,77 +33,78 @@ __device__ void unpack(float* values, float4 piece) {
   values[0] = piece.x, values[1] = piece.y, values[2] = piece.z, values[3] = piece.w;
 }
 
-// Computes this lane's bins from one stage, and starts the copies to the other.
-__device__ void compute_and_refill(float* energies, const Stage& reading, Stage& filling,
-                                   Sources from, int lane) {
-  float taps[kTaps], samples[kOwnOutputs + kTaps];
-  for (int i = 0; i < kTapPieces; ++i) {
-    unpack(&taps[4 * i], reading[kSamplePieces + kTapPieces + i]);
-  }
-  // A read would wait behind a long run of copies, so the copies start a few at a time. The
-  // compiler keeps this order, and moves the arithmetic in between.
+__device__ float energy_of(const float* samples, const float* decays) {
+  float levels[kFilters];
+  for (float& level : levels) level = samples[0];
 #pragma unroll
-  for (int i = 0; i < kOwnPieces + kTapPieces; ++i) {
-    unpack(&samples[4 * i], reading[lane * kOwnPieces + i]);
-    if (i == kReadsBetween) copy_last(filling, from, lane);
-    if (i > 0 && i % kReadsBetween == 0) {
-      const int end = i / kReadsBetween * kCopiesTogether;
-      copy_samples(filling, from, lane, end - kCopiesTogether, min(end, kOwnPieces));
-    }
+  for (int i = 1; i < kBinLength; ++i) {
+    for (int k = 0; k < kFilters; ++k) levels[k] = decays[k] * levels[k] + samples[i];
   }
-  __pipeline_commit();
-
-  float sums[kOwnBins] = {};
+  // With fewer sums, the compiler finishes the filters one after another. Neighbouring instructions
+  // then do not share a sample, and must read more registers.
+  constexpr int kSums = 8;
+  float sums[kSums] = {};
+  for (int k = 0; k < kFilters; ++k) sums[k % kSums] += levels[k] * levels[k];
 #pragma unroll
-  for (int i = 0; i < kOwnOutputs; ++i) {
-    float filtered = 0;
-    for (int t = 0; t < kTaps; ++t) filtered += taps[t] * samples[i + t];
-    sums[i / kBinLength] += filtered * filtered;
+  for (int half = kSums / 2; half > 0; half /= 2) {
+    for (int k = 0; k < half; ++k) sums[k] += sums[k + half];
   }
-  for (int bin = 0; bin < kOwnBins; ++bin) energies[bin] = sums[bin];
+  return sums[0];
 }
 
 __global__ void __launch_bounds__(kThreads, 1) search(Args args) {
-  extern __shared__ Stage stages[];  // Two for each warp.
-  const int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
-  const int part = warp % kWarpsPerTeam;
-  const unsigned team = blockIdx.x * kTeams + warp / kWarpsPerTeam, teams = gridDim.x * kTeams;
-  const unsigned first = args.n * team / teams, end = args.n * (team + 1) / teams;
+  extern __shared__ Tile tiles[];
+  // The shuffle tells the compiler that the lanes agree, so that it need not check in the loop.
+  const int warp = __shfl_sync(~0u, threadIdx.x / 32, 0), lane = threadIdx.x % 32;
+  const unsigned share = blockIdx.x * kWarps + warp, shares = gridDim.x * kWarps;
+  const unsigned first = args.n * share / shares, end = args.n * (share + 1) / shares;
   if (first == end) return;
 
-  const bool copies_taps = lane >= kTapPieces;
-  const float* own_samples = args.samples + 4 * (part * kSamplePieces + lane);
-  const float* own_last =
-      copies_taps ? args.taps + 4 * (lane - kTapPieces) : own_samples + 4 * kSamplePieces;
-  const auto sources_of = [&](unsigned candidate, unsigned frame) {
-    return Sources{own_samples + kFrame * frame,
-                   own_last + (copies_taps ? kTaps * candidate : kFrame * frame)};
+  Tile& tile = tiles[warp];
+  const auto window_at = [&](unsigned frame) {
+    return reinterpret_cast<const float4*>(args.samples + kFrame * frame) + lane;
   };
-
-  Stage* reading = &stages[2 * warp];
-  Stage* filling = reading + 1;
-  const Sources of_first = sources_of(first, args.frames[first]);
-  copy_last(*reading, of_first, lane);
-  copy_samples(*reading, of_first, lane, 0, kOwnPieces);
-  __pipeline_commit();
-
   // Past the end, the last candidate is fetched again. The loop then needs no branch.
-  unsigned next = min(first + 1, end - 1);
-  unsigned next_frame = args.frames[next];
-  float* energies = args.energies + kBins * first + kOwnBins * (32 * part + lane);
-#pragma unroll 1
-  for (unsigned candidate = first; candidate < end; ++candidate, energies += kBins) {
-    const Sources of_next = sources_of(next, next_frame);
-    // A copy needs its address at once, so its frame is loaded a step ahead.
-    next = min(next + 1, end - 1);
-    next_frame = args.frames[next];
+  const auto after = [&](unsigned candidate) { return min(candidate + 1, end - 1); };
 
-    __pipeline_wait_prior(0);
-    __syncwarp();  // All lanes' copies have arrived, and all have finished the last candidate.
-    compute_and_refill(energies, *reading, *filling, of_next, lane);
-    Stage* const finished = reading;
-    reading = filling;
-    filling = finished;
+  const float4* from = window_at(args.frames[first]);
+  unsigned next_frame = args.frames[after(first)];
+  copy_decays(tile, args, first, lane);
+  for (int part = 0; part < kParts - 1; ++part, from += kPartPieces) {
+    copy_part(&tile.parts[part][lane], from);
+  }
+  __pipeline_wait_prior(kParts - 2);
+  __syncwarp();
+  float4 first_piece = tile.parts[0][lane * kBinPieces];
+
+  float* energy = args.energies + kBins * first + lane;
+  for (unsigned candidate = first; candidate < end; ++candidate) {
+    float decays[kFilters];
+    for (int i = 0; i < kDecayPieces; ++i) unpack(&decays[4 * i], tile.decays[i]);
+    __syncwarp();
+    copy_decays(tile, args, after(candidate), lane);
+
+    // A copy needs its address at once, so a frame is loaded one candidate ahead.
+    const float4* next_window = window_at(next_frame);
+    next_frame = args.frames[after(after(candidate))];
+
+#pragma unroll 1
+    for (unsigned part = 0; part < kParts; ++part, energy += 32) {
+      // This part and the next have arrived, and all lanes have finished the last one.
+      __pipeline_wait_prior(kParts - 3);
+      __syncwarp();
+
+      float samples[kBinLength];
+      const float4* bin = &tile.parts[part][lane * kBinPieces];
+      unpack(samples, first_piece);
+      unpack(&samples[4], bin[1]);
+      // The next step can then start its arithmetic with no wait for shared memory.
+      first_piece = tile.parts[(part + 1) % kParts][lane * kBinPieces];
+      copy_part(&tile.parts[(part + kParts - 1) % kParts][lane], from);
+      from = part == 0 ? next_window : from + kPartPieces;
+      for (int i = 2; i < kBinPieces; ++i) unpack(&samples[4 * i], bin[i]);
+      *energy = energy_of(samples, decays);
+    }
   }
   __pipeline_wait_prior(0);
 }
@@ -119,7 +113,7 @@ void solve(const Args& args, cudaStream_t stream) {
   int multiprocessors = 0;
   cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
   // A kernel must ask for more than 48 KiB of shared memory.
-  constexpr int kBytes = 2 * kWarps * sizeof(Stage);
+  constexpr int kBytes = kWarps * sizeof(Tile);
   cudaFuncSetAttribute(search, cudaFuncAttributeMaxDynamicSharedMemorySize, kBytes);
   search<<<multiprocessors, kThreads, kBytes, stream>>>(args);
 }

@@ -9,35 +9,35 @@ static_assert(kThreads == kBins, "a thread computes one bin");
 // What a candidate needs, in pieces of 16 bytes.
 struct Tile {
   float4 window[kWindow / 4];
-  float4 filter[kTaps / 4];
+  float4 decays[kFilters / 4];
 };
 
 __device__ void start_copies(Tile& tile, const Args& args, int candidate) {
   const auto* window =
       reinterpret_cast<const float4*>(args.samples + kFrame * args.frames[candidate]);
-  const auto* filter = reinterpret_cast<const float4*>(args.taps + kTaps * candidate);
+  const auto* decays = reinterpret_cast<const float4*>(args.decays + kFilters * candidate);
   const int t = threadIdx.x;
-  if (t < kTaps / 4) {
-    __pipeline_memcpy_async(&tile.filter[t], &filter[t], 16);
-    __pipeline_memcpy_async(&tile.window[kOutputs / 4 + t], &window[kOutputs / 4 + t], 16);
-  }
-  for (int i = 0; i < kOutputs / 4; i += kThreads) {
+  if (t < kFilters / 4) __pipeline_memcpy_async(&tile.decays[t], &decays[t], 16);
+  for (int i = 0; i < kWindow / 4; i += kThreads) {
     __pipeline_memcpy_async(&tile.window[i + t], &window[i + t], 16);
   }
   __pipeline_commit();
 }
 
 __device__ float energy_of(const Tile& tile, int bin) {
-  const float* samples = reinterpret_cast<const float*>(&tile.window[bin * (kBinLength / 4)]);
-  const float* taps = reinterpret_cast<const float*>(tile.filter);
-  float filtered[kBinLength] = {};
-#pragma unroll
-  for (int t = 0; t < kTaps; ++t) {
-    for (int i = 0; i < kBinLength; ++i) filtered[i] += taps[t] * samples[i + t];
+  const float* decays = reinterpret_cast<const float*>(tile.decays);
+  float levels[kFilters] = {};
+#pragma unroll 3  // If it unrolls all, the compiler puts the multiply-adds in a slower order.
+  for (int i = 0; i < kBinLength / 4; ++i) {
+    const float4 piece = tile.window[bin * (kBinLength / 4) + i];
+    const float samples[] = {piece.x, piece.y, piece.z, piece.w};
+    for (const float sample : samples) {
+      for (int k = 0; k < kFilters; ++k) levels[k] = decays[k] * levels[k] + sample;
+    }
   }
-  float energy = 0;
-  for (const float value : filtered) energy += value * value;
-  return energy;
+  float sums[4] = {};
+  for (int k = 0; k < kFilters; ++k) sums[k % 4] += levels[k] * levels[k];
+  return (sums[0] + sums[2]) + (sums[1] + sums[3]);
 }
 
 __global__ void __launch_bounds__(kThreads, 1) search(Args args) {
