@@ -24,6 +24,8 @@ class BaselineWorker {
   /// Starts the worker, unless it is running. Hold a GPU lock. The first call sizes all problems by
   /// the free memory, so it comes before any learner's code can take some.
   void open();
+  /// The card's free memory at the first open().
+  [[nodiscard]] std::size_t free_bytes() const { return free_bytes_.value(); }
 
   /// Hold the exclusive lock. After a fault of ours the worker is ended, and the next use starts
   /// another.

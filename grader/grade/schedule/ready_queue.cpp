@@ -50,14 +50,14 @@ std::vector<ActiveJob> ReadyQueue::take_if_ready() {
   return remove_first(turn ? 1 : 0);
 }
 
-void ReadyQueue::begin_timing() {
+void ReadyQueue::reserve(std::size_t cores) {
   std::unique_lock lock(mutex_);
-  ++timing_;
+  reserved_ += cores;
   changed_.wait(lock, [this] { return is_stopped_ || compiling_ <= cores_for_compiling(); });
 }
 
-void ReadyQueue::end_timing() {
-  change([this] { --timing_; });
+void ReadyQueue::release(std::size_t cores) {
+  change([&] { reserved_ -= cores; });
 }
 
 void ReadyQueue::stop() {

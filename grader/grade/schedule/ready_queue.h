@@ -23,7 +23,6 @@ class ReadyQueue {
   struct Limits {
     std::size_t waiting = 1;  ///< Jobs that are compiled or compiling, and not yet taken.
     std::size_t cores = 1;
-    std::size_t cores_a_timing = 1;
   };
 
   ReadyQueue(std::vector<GradingJob*> jobs, Limits limits)
@@ -39,16 +38,16 @@ class ReadyQueue {
   /// One, if any is ready.
   std::vector<ActiveJob> take_if_ready();
 
-  /// Waits until the timing has the cores that it needs, and keeps them free.
-  void begin_timing();
-  void end_timing();
+  /// Waits until so many cores are free of compiles, and keeps them free.
+  void reserve(std::size_t cores);
+  void release(std::size_t cores);
 
   /// From now on no job is compiled or taken.
   void stop();
 
  private:
   [[nodiscard]] std::size_t cores_for_compiling() const {
-    return limits_.cores - std::min(limits_.cores, timing_ * limits_.cores_a_timing);
+    return limits_.cores - std::min(limits_.cores, reserved_);
   }
   void change(const std::function<void()>& edit);
   std::vector<ActiveJob> remove_first(std::size_t count);
@@ -60,7 +59,7 @@ class ReadyQueue {
   std::condition_variable changed_;
   std::size_t next_ = 0;
   std::size_t compiling_ = 0;
-  std::size_t timing_ = 0;
+  std::size_t reserved_ = 0;
   bool is_stopped_ = false;
   std::deque<ActiveJob> ready_;
 };

@@ -23,12 +23,20 @@ constexpr std::size_t kBatchesCompiledAhead = 3;
 /// For a judge, two workers, and the check of a whole output.
 constexpr std::size_t kCoresATiming = 8;
 
-/// The smaller of a GPU's share of the cores, its share of the jobs, and its memory / 4 GiB.
-std::size_t batch_size(const std::vector<GradingHost>& hosts, std::size_t jobs) {
-  const std::optional<Card>& card = hosts.front().card;
-  return std::max<std::size_t>(
-      1, std::min({usable_cores() / hosts.size(), (jobs + hosts.size() - 1) / hosts.size(),
-                   card ? card->memory_bytes / kBytesAGrading : jobs}));
+/// The smaller of a GPU's share of the cores and its share of the jobs.
+std::size_t largest_batch(std::size_t gpus, std::size_t jobs) {
+  return std::max<std::size_t>(1, std::min(usable_cores() / gpus, (jobs + gpus - 1) / gpus));
+}
+
+/// Other programs may hold part of the card's memory.
+std::size_t batch_that_fits(const GradingHost& host, BaselineWorker& baseline) {
+  try {
+    const FileLock lock = lock_gpu(*host.card, FileLock::Mode::shared);
+    baseline.open();
+    return std::max<std::size_t>(1, baseline.free_bytes() / kBytesAGrading);
+  } catch (const std::runtime_error&) {
+    return 1;  // The first timing meets the same error, and reports it.
+  }
 }
 
 bool may_be_the_machines_fault(const Result& result) {
@@ -40,11 +48,10 @@ bool has_crashed(const Result& result) {
          may_be_the_machines_fault(result);
 }
 
-/// A driver that is loading holds up other processes' calls, which an end-to-end time includes.
-bool may_start_workers(const std::vector<ActiveJob>& timed, bool is_card_suspect) {
-  return !is_card_suspect && std::ranges::none_of(timed, [](const ActiveJob& active) {
-    return active.job->lesson->end_to_end;
-  });
+/// An end-to-end time includes the host's, which compiles and a driver that is loading both slow.
+bool needs_idle_host(const std::vector<ActiveJob>& timed) {
+  return std::ranges::any_of(
+      timed, [](const ActiveJob& active) { return active.job->lesson->end_to_end; });
 }
 
 class Scheduler {
@@ -58,11 +65,10 @@ class Scheduler {
   void grade_in_batches(const std::vector<GradingJob*>& jobs) {
     const std::size_t gpus = hosts_->size();
     const std::size_t cores = usable_cores();
-    const std::size_t size = batch_size(*hosts_, jobs.size());
+    const std::size_t size = largest_batch(gpus, jobs.size());
     begin_phase({"graded", jobs.size(), gpus * size});
-    ReadyQueue queue(jobs, {.waiting = std::max(cores, kBatchesCompiledAhead * gpus * size),
-                            .cores = cores,
-                            .cores_a_timing = kCoresATiming});
+    ReadyQueue queue(
+        jobs, {.waiting = std::max(cores, kBatchesCompiledAhead * gpus * size), .cores = cores});
     std::atomic<std::size_t> serving = gpus;
     parallel_for(
         gpus + cores,
@@ -148,7 +154,7 @@ class Scheduler {
   }
 
   /// A batch is tested together, and then timed one by one.
-  void serve_gpu(std::size_t gpu, std::size_t size, ReadyQueue& queue) {
+  void serve_gpu(std::size_t gpu, std::size_t largest, ReadyQueue& queue) {
     const GradingHost& host = (*hosts_)[gpu];
     std::optional<BaselineWorker> baseline(std::in_place, host, nullptr, nullptr);
     std::vector<ActiveJob> batch;
@@ -160,14 +166,10 @@ class Scheduler {
       }
     };
     while (breakdowns_[gpu].empty()) {
-      add_to(batch, queue.take(size - batch.size()));
+      if (batch.empty()) add_to(batch, queue.take(1));
       if (batch.empty()) break;
-      try {
-        const FileLock lock = lock_gpu(*host.card, FileLock::Mode::shared);
-        baseline->open();
-      } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch)
-        // The first timing meets the same error, and reports it.
-      }
+      const std::size_t size = std::min(largest, batch_that_fits(host, *baseline));
+      if (batch.size() < size) add_to(batch, queue.take(size - batch.size()));
       std::vector<GradingJob*> failed;
       test_batch(batch, std::move(timed), failed);
       timed = std::exchange(batch, {});
@@ -175,7 +177,9 @@ class Scheduler {
       // A crash may have been the card's, unless the card has timed a right kernel since.
       bool is_suspect = std::ranges::any_of(
           failed, [](const GradingJob* job) { return has_crashed(job->result); });
-      if (!timed.empty()) queue.begin_timing();
+      const bool is_host_idle = needs_idle_host(timed);
+      const std::size_t cores = is_host_idle ? usable_cores() : kCoresATiming;
+      if (!timed.empty()) queue.reserve(cores);
       for (ActiveJob& active : timed) {
         active.grading->time();
         GradingJob& job = take_result(active);
@@ -188,13 +192,13 @@ class Scheduler {
           failed.push_back(&job);
         }
         // A worker's process takes longer to start than its context, and needs no GPU lock.
-        if (may_start_workers(timed, is_suspect)) add_to(batch, queue.take_if_ready());
+        if (!is_host_idle && !is_suspect) add_to(batch, queue.take_if_ready());
       }
-      if (!timed.empty()) queue.end_timing();
+      if (!timed.empty()) queue.release(cores);
       if (is_suspect) timed.clear();
       report_after_probe(gpu, failed, is_suspect);
     }
-    parallel_for(timed.size(), [&](std::size_t i) { timed[i] = {}; }, size);
+    parallel_for(timed.size(), [&](std::size_t i) { timed[i] = {}; }, largest);
     const FileLock lock = host.card ? lock_gpu(*host.card, FileLock::Mode::shared) : FileLock();
     baseline.reset();
   }

@@ -37,17 +37,17 @@ TEST(Neighbours, AreSuspectedOnlyOfWhatTheyCanCause) {
 TEST(ReadyQueue, CompilingWaitsForRoomAndForATimingToEnd) {
   using namespace std::chrono_literals;
   std::vector<GradingJob> jobs(3);
-  ReadyQueue queue(addresses_of(jobs), {.waiting = 2, .cores = 3, .cores_a_timing = 2});
+  ReadyQueue queue(addresses_of(jobs), {.waiting = 2, .cores = 3});
   EXPECT_EQ(queue.begin_compiling(), jobs.data());
   EXPECT_EQ(queue.begin_compiling(), &jobs[1]);
   auto third = std::async(std::launch::async, [&] { return queue.begin_compiling(); });
-  auto timing = std::async(std::launch::async, [&] { queue.begin_timing(); });
+  auto timing = std::async(std::launch::async, [&] { queue.reserve(2); });
   EXPECT_EQ(timing.wait_for(300ms), std::future_status::timeout);
   EXPECT_EQ(third.wait_for(0s), std::future_status::timeout);
   queue.end_compiling({});
   timing.get();
   EXPECT_EQ(third.wait_for(100ms), std::future_status::timeout);
-  queue.end_timing();
+  queue.release(2);
   EXPECT_EQ(third.get(), &jobs[2]);
   EXPECT_EQ(queue.begin_compiling(), nullptr);
 }
