@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 #include <numeric>
+#include <ranges>
 
 #include "judge/gpu.h"
 #include "result/statistics.h"
@@ -99,12 +101,15 @@ class TimingRun {
     kernels_.push_back({"baseline", trusted_, job_.baseline, lesson, !in_cache_});
     kernels_.push_back({"learner", learner_, 0, lesson, !in_cache_});
     kernels_.push_back({"copy", trusted_, 0, copy_of(capacity_), true});
-    if (in_cache_)
-      kernels_.push_back({"copy", trusted_, 0, copy_of(cached_capacity_of(card_)), false});
+    if (in_cache_) {
+      cached_copier_ = &kernels_.emplace_back(
+          TimedKernel{"copy", trusted_, 0, copy_of(cached_capacity_of(card_)), false});
+    }
     if (end_to_end_) {
-      kernels_.push_back({"link", trusted_, 0, [this](ProblemRun& run, Gpu& gpu) {
-                            cross_link(run, gpu, learner().host_bytes);
-                          }});
+      const auto cross = [this](ProblemRun& run, Gpu& gpu) {
+        cross_link(run, gpu, learner().host_bytes);
+      };
+      link_ = &kernels_.emplace_back(TimedKernel{"link", trusted_, 0, cross});
     }
     for (const auto& [name, module] : job_.peers) {
       kernels_.push_back({name, trusted_, module, lesson, !in_cache_});
@@ -125,9 +130,7 @@ class TimingRun {
   TimedKernel& baseline() { return kernels_[0]; }
   TimedKernel& learner() { return kernels_[1]; }
   TimedKernel& copier() { return kernels_[2]; }
-  TimedKernel& cached_copier() { return kernels_[3]; }
-  TimedKernel& link() { return kernels_[3]; }
-  std::span<const TimedKernel> peers() { return std::span(kernels_).last(job_.peers.size()); }
+  auto peers() { return kernels_ | std::views::drop(kernels_.size() - job_.peers.size()); }
 
   std::uint64_t draw() { return random_bits(seed_, ++draws_); }
 
@@ -236,8 +239,8 @@ class TimingRun {
     std::vector<TimedKernel*> found;
     if (std::max(doubt_of(baseline()), doubt_of(learner())) > kDesiredPrecision)
       found = {&baseline(), &learner()};
-    for (TimedKernel& kernel : std::span(kernels_).subspan(2)) {
-      if (end_to_end_ && &kernel == &link()) continue;  // No verdict rests on it.
+    for (TimedKernel& kernel : kernels_ | std::views::drop(2)) {
+      if (&kernel == link_) continue;  // It only bounds an estimated target, which is set low.
       if (doubt_of(kernel) > kSufficientPrecision / 2) found.push_back(&kernel);
     }
     return found;
@@ -267,6 +270,9 @@ class TimingRun {
       if (watch.seconds() > kLongestBudgetSeconds || timing.stolen_share > kWorstDisturbance)
         return timing;
       const bool settled = is_settled(timing, job_.scoring);
+      if (settled && !job_.scoring.needs_exact_score &&
+          is_far_from_a_boundary(timing, job_.scoring))
+        return timing;
       wanted = settled ? imprecise_kernels() : all;
       if (settled && (wanted.empty() || watch.seconds() >= kUsualBudgetSeconds)) return timing;
     }
@@ -297,7 +303,7 @@ class TimingRun {
     }
     timing.end_to_end = end_to_end_;
     if (const auto [in, out] = learner().host_bytes; end_to_end_ && in + out > 0)
-      timing.link_seconds = median(link().seconds);
+      timing.link_seconds = median(link_->seconds);
     timing.unit_lanes = card_.lanes_of(timing.unit);
     timing.planned_size = planned_size_;
     timing.in_cache = in_cache_;
@@ -306,7 +312,7 @@ class TimingRun {
     timing.peak_operations_per_second = card_.peak_operations_per_second();
     timing.copy_bytes_per_second = copy_speed(capacity_, copier());
     if (in_cache_)
-      timing.cached_copy_bytes_per_second = copy_speed(cached_capacity_of(card_), cached_copier());
+      timing.cached_copy_bytes_per_second = copy_speed(cached_capacity_of(card_), *cached_copier_);
     timing.host_seconds = median(learner().host_seconds);
     timing.host_allowance =
         kBaseHostAllowance + median(baseline().host_seconds) + timing.learner.seconds;
@@ -337,7 +343,9 @@ class TimingRun {
   bool has_stopped_tracing_ = false;
   double time_limit_ = 6 * kShortestTimeLimit;
   std::optional<double> allocation_seconds_;
-  std::vector<TimedKernel> kernels_;
+  std::deque<TimedKernel> kernels_;
+  TimedKernel* cached_copier_ = nullptr;
+  TimedKernel* link_ = nullptr;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "support/text.h"
@@ -187,6 +188,17 @@ void decide(Result& result, Timing timing, const Scoring& scoring) {
   result.message = fmt::format("Correct, and {} as fast as the baseline; {} is needed.",
                                format_speedup(speedup.value), format_speedup(target));
   annotate(result, timing, scoring);
+}
+
+bool is_far_from_a_boundary(Timing timing, const Scoring& scoring) {
+  add_calibrated_peers(timing, scoring.calibration);
+  const Speedup speedup = speedup_of(timing.learner, timing);
+  const Speedup needed = target_of(timing, scoring).needed;
+  const double margin = std::pow(speedup.doubt * needed.doubt, 2);
+  return std::ranges::none_of(
+      std::array{least_speedup_for(scoring, needed.value), needed.value}, [&](double boundary) {
+        return speedup.value / margin < boundary && boundary <= speedup.value * margin;
+      });
 }
 
 bool is_settled(Timing timing, const Scoring& scoring) {

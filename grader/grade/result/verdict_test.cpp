@@ -79,6 +79,17 @@ TEST_F(Verdict, SamplingGoesOnOnlyWhileTheScoreIsInDoubt) {
   EXPECT_FALSE(settled_at(1.19, 0.03));
 }
 
+TEST_F(Verdict, IsFarFromABoundaryOnlyIfTwiceTheDoubtCrossesNone) {
+  const auto is_far = [&](double speedup, double precision) {
+    return is_far_from_a_boundary(at(speedup, precision).timing.value(), scoring);
+  };
+  EXPECT_TRUE(is_far(9, 0.05));
+  EXPECT_FALSE(is_far(8.6, 0.05));
+  EXPECT_TRUE(is_far(3, 0.05));
+  EXPECT_TRUE(is_far(1, 0.04)) << "Points begin at 1.11.";
+  EXPECT_FALSE(is_far(1, 0.06));
+}
+
 TEST_F(Verdict, ACalibrationStandsInForSolutionsThatWereNotTimedOnTheSameProblem) {
   scoring.calibration = {{{Timing::kPlainCure, 10}}, false};
   EXPECT_EQ(at(7).target, 8);
