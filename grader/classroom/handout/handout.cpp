@@ -38,7 +38,8 @@ Manifest manifest_of_folder(const fs::path& folder) {
 std::string settings_without_hints(const Lesson& lesson) {
   YAML::Node kept;
   read_settings(lesson.folder / "lesson.yaml", [&](const Setting& setting) {
-    if (setting.key() != "hints") kept[setting.key()] = setting.value;
+    // A ladder names the next step.
+    if (setting.key() != "hints" && setting.key() != "ladder") kept[setting.key()] = setting.value;
   });
   return YAML::Dump(kept) + "\n";
 }

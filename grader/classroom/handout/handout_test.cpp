@@ -63,6 +63,7 @@ TEST(Handouts, CanLeaveOutTheHintsAndNothingElse) {
   for (const Lesson& lesson : full.lessons()) {
     Lesson copy = handed_out.find(lesson.id);
     EXPECT_THAT(copy.hints, testing::IsEmpty());
+    EXPECT_TRUE(copy.ladder.empty());
     EXPECT_EQ(copy.title, lesson.title);
     EXPECT_EQ(copy.points, lesson.points);
     EXPECT_EQ(copy.tempting_variant_files().size(), lesson.tempting_variants.size());
