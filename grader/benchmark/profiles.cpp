@@ -19,10 +19,12 @@ std::string findings_on(const GradingHost& host, const Lesson& lesson, const fs:
   const NcuPages pages = export_pages(host.toolkit.profiler.value(), report);
   write_file(stem + ".raw.csv", pages.raw);
   write_file(stem + ".source.csv", pages.source);
+  for (std::size_t i = 0; i < pages.other_sources.size(); ++i)
+    write_file(fmt::format("{}.source-{}.csv", stem, i), pages.other_sources[i]);
 
   const std::optional<Costs> costs = recorded_costs(lesson);
   const Diagnosis diagnosis =
-      diagnose_problem(parse_profile(pages), costs && !costs->in_cache ? costs->bytes : 0);
+      diagnose_problem(parse_profiles(pages), costs && !costs->in_cache ? costs->bytes : 0);
   std::string names = diagnosis.limit.empty() ? "" : "at a limit";
   for (const Finding& finding : diagnosis.findings)
     names += (names.empty() ? "" : ", ") + finding.name;

@@ -66,7 +66,7 @@ std::string count_cells(const GradingHost& host, const Lesson& lesson, const fs:
           Simulation(host, lesson, {tests_module(host, lesson), trusted_module(host, lesson, file)},
                      1)
               .count()
-              .counts,
+              .counts.at(0),
           true, host.architecture())
           .code;
   const auto both = [&](const Code::Quantity& count) {

@@ -11,7 +11,12 @@ namespace clinic {
 inline NcuPages recorded_pages(const std::string& lesson, const std::string& kernel) {
   const std::string stem =
       Installation::of_this_program().prefix / "fixtures" / (lesson + "." + kernel);
-  return {read_file(stem + ".raw.csv"), read_file(stem + ".source.csv")};
+  NcuPages pages{read_file(stem + ".raw.csv"), read_file(stem + ".source.csv")};
+  const auto next = [&] {
+    return stem + ".source-" + std::to_string(pages.other_sources.size()) + ".csv";
+  };
+  while (fs::exists(next())) pages.other_sources.push_back(read_file(next()));
+  return pages;
 }
 
 /// Writes a stand-in for Nsight Compute below this folder, and returns its path.

@@ -18,11 +18,6 @@ namespace {
 
 constexpr int kPartOfCases = 3;
 constexpr double kLeastHotShare = 0.01;
-constexpr double kLeastShareOfCall = 0.1;
-
-bool is_starter(const Source& source, const Source& starter) {
-  return source.text == starter.text && source.headers == starter.headers;
-}
 
 /// The profiled call is at the planned size, and is larger than a timed one that stays in L2.
 double least_bytes_of(const std::optional<Timing>& timing) {
@@ -35,7 +30,7 @@ Explanation from_counters(const GradingHost& host, const Lesson& lesson, const S
   const auto profile = [&](const Source& kernel, const fs::path& report) {
     try {
       collect_report(host, lesson, kernel, report);
-      return parse_profile(export_pages(host.toolkit.profiler.value(), report));
+      return parse_profiles(export_pages(host.toolkit.profiler.value(), report));
     } catch (const NoCounters&) {
       throw;
     } catch (const std::runtime_error& error) {
@@ -43,10 +38,10 @@ Explanation from_counters(const GradingHost& host, const Lesson& lesson, const S
     }
   };
   options.on_stage("profiling your kernel");
-  const Profile learner =
+  const std::vector<Profile> learner =
       profile(source, options.keep_report.value_or(scratch.path() / "learner.ncu-rep"));
   const Source baseline = source_of_file(lesson, lesson.baseline());
-  if (is_starter(source, baseline)) return explain_counters(learner, learner, least_bytes);
+  if (source.has_text_of(baseline)) return explain_counters(learner, learner, least_bytes);
   options.on_stage("profiling the baseline");
   return explain_counters(profile(baseline, scratch.path() / "baseline.ncu-rep"), learner,
                           least_bytes);
@@ -80,29 +75,22 @@ Explanation from_suspects(const GradingHost& host, const Source& source, const R
 void add_simulation(const GradingHost& host, const Lesson& lesson, const Source& source,
                     std::uint64_t seed, Explanation& explanation) {
   const Source starter = source_of_file(lesson, lesson.baseline());
-  std::future<Counts> meanwhile;
-  if (!is_starter(source, starter))
+  std::future<CallCounts> meanwhile;
+  if (!source.has_text_of(starter))
     meanwhile = std::async(std::launch::async,
                            [&] { return simulated_counts(host, lesson, starter, seed); });
-  const Counts counts = simulated_counts(host, lesson, source, seed);
-  const Counts baseline = meanwhile.valid() ? meanwhile.get() : counts;
-  explanation.accesses = worst_accesses(baseline, counts);
+  const CallCounts counts = simulated_counts(host, lesson, source, seed);
+  const CallCounts baseline = meanwhile.valid() ? meanwhile.get() : counts;
+  explanation.accesses = worst_accesses(baseline.front(), counts.front());
   if (explanation.evidence == "counters") return;
 
-  Listing listing = host.compiler().list(source);
-  listing.file_name = counts.file;
-  const Profile profile = simulated_profile(counts, listing.has_stack(), host.architecture());
-  const bool starter_uses_stack = listing_for(host, starter, baseline).has_stack();
+  auto [profile, diagnosis] = diagnose_counts(host, source, counts);
   explanation.evidence = "simulation";
   explanation.kernel = profile.kernel;
   explanation.lines = counts_by_line(profile);
-  std::ranges::move(
-      simulated_figures(simulated_profile(baseline, starter_uses_stack, host.architecture()),
-                        profile),
-      std::back_inserter(explanation.figures));
+  std::ranges::move(simulated_figures(diagnose_counts(host, starter, baseline).longest, profile),
+                    std::back_inserter(explanation.figures));
   if (explanation.limit.empty()) {
-    Diagnosis diagnosis = diagnose(profile);
-    add_uncounted_suspects(listing, profile, diagnosis.findings);
     // Only a timing knows the card, and the grid at the benchmark's size.
     const auto idle =
         std::ranges::find(explanation.findings, "idle_multiprocessors", &Finding::name);
@@ -142,7 +130,7 @@ void add_traced_call(const GradingHost& host, const Lesson& lesson, const Source
   const Source starter = source_of_file(lesson, lesson.baseline());
   const Work learner = trace_call(host, lesson, source);
   if (learner.activities.empty()) return;
-  const Work baseline = is_starter(source, starter) ? learner : trace_call(host, lesson, starter);
+  const Work baseline = source.has_text_of(starter) ? learner : trace_call(host, lesson, starter);
   const auto put_first = [](auto& list, const auto& more) {
     list.insert(list.begin(), more.begin(), more.end());
   };
@@ -152,10 +140,7 @@ void add_traced_call(const GradingHost& host, const Lesson& lesson, const Source
   put_first(explanation.figures, wall_time_figures(baseline, learner));
   std::vector<Finding>& findings = explanation.findings;
   const double share = learner.kernel_seconds / learner.wall_seconds;
-  for (Finding& each : findings) {
-    each.weight *= share;
-    if (each.gain) each.gain = 1 / (1 - share + (share / *each.gain));
-  }
+  for (Finding& each : findings) scale_to_whole(each, share);
   std::erase_if(findings, [&](const Finding& each) {
     return (each.weight > 0 ? each.weight : share) < kLeastShareOfCall;
   });
@@ -167,14 +152,23 @@ void add_traced_call(const GradingHost& host, const Lesson& lesson, const Source
       "than in a timed one.");
 }
 
+/// To name a case would give its diagnosis away.
+bool teaches(const Lesson& lesson, const std::string& fault) {
+  return lesson.part < kPartOfCases && std::ranges::count(lesson.bottleneck, fault) > 0;
+}
+
 fs::path memory_of(const Course& course, const std::string& lesson) {
   return course.state_folder() / "explanations" / (lesson + ".json");
 }
 
 }  // namespace
 
-Explanation explain_counters(const Profile& baseline, const Profile& learner, double least_bytes) {
-  Diagnosis diagnosis = diagnose_problem(learner, least_bytes);
+Explanation explain_counters(const std::vector<Profile>& baselines,
+                             const std::vector<Profile>& learners, double least_bytes) {
+  const Profile& learner = learners.front();
+  const auto namesake = std::ranges::find(baselines, learner.kernel, &Profile::kernel);
+  const Profile& baseline = namesake != baselines.end() ? *namesake : baselines.front();
+  Diagnosis diagnosis = diagnose_problem(learners, least_bytes);
   Explanation explanation;
   explanation.evidence = "counters";
   explanation.kernel = learner.kernel;
@@ -191,8 +185,8 @@ Explanation explain_counters(const Profile& baseline, const Profile& learner, do
   }
   if (learner.share_of_time < 0.95) {
     explanation.notes.push_back(
-        fmt::format("This is of your longest launch, which takes {} of the kernels' time.",
-                    percent(learner.share_of_time)));
+        fmt::format("The counters in the tables are of {}, which has {} of the kernels' time.",
+                    learner.kernel, percent(learner.share_of_time)));
   }
   return explanation;
 }
@@ -220,18 +214,21 @@ Explanation explain(const GradingHost& host, const Course& course, const Source&
   }
   explanation.lesson = graded.lesson;
   explanation.source_hash = graded.provenance.source_hash;
+  // A capstone has several faults, which earlier lessons teach.
+  const auto is_its_one_fault = [&](const std::string& fault) {
+    return lesson.bottleneck.size() == 1 && teaches(lesson, fault);
+  };
   for (Finding& finding : explanation.findings) {
-    finding.lesson = lesson_teaching(course, finding.name);
+    finding.lesson =
+        is_its_one_fault(finding.name) ? lesson.id : lesson_teaching(course, finding.name);
     finding.file = fs::path(finding.file).filename();  // The copy that was compiled is gone.
   }
   return explanation;
 }
 
 std::string lesson_teaching(const Course& course, const std::string& fault) {
-  const auto teacher = std::ranges::find_if(course.lessons(), [&](const Lesson& each) {
-    // To name a case would give its diagnosis away.
-    return each.part < kPartOfCases && std::ranges::count(each.bottleneck, fault) > 0;
-  });
+  const auto teacher = std::ranges::find_if(
+      course.lessons(), [&](const Lesson& each) { return teaches(each, fault); });
   return teacher != course.lessons().end() ? teacher->id : "";
 }
 

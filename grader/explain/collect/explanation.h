@@ -36,10 +36,11 @@ CLINIC_JSON(AccessPair, baseline, learner)
 CLINIC_JSON(Explanation, lesson, source_hash, evidence, kernel, limit, findings, figures, stalls,
             hot_lines, lines, accesses, notes)
 
-/// From two kernels' counters. Its lesson and source are left for the caller to name.
+/// From two calls' counters, as parse_profiles() gives them. Its lesson and source are left for the
+/// caller to name.
 /// @param least_bytes that the problem must move through DRAM, or 0 if that is not known
-Explanation explain_counters(const Profile& baseline, const Profile& learner,
-                             double least_bytes = 0);
+Explanation explain_counters(const std::vector<Profile>& baselines,
+                             const std::vector<Profile>& learners, double least_bytes = 0);
 
 struct ExplainOptions {
   std::optional<fs::path> keep_report;

@@ -118,7 +118,8 @@ TEST(Counters, OfTensorCoresFullOfDoublesAreNotAtTheLimit) {
 }
 
 TEST(Counters, GiveTheFiguresSideBySide) {
-  const Explanation both = explain_counters(recorded("02", "starter"), recorded("02", "reference"));
+  const Explanation both =
+      explain_counters({recorded("02", "starter")}, {recorded("02", "reference")});
   const auto figure = [&](const char* name) {
     return *std::ranges::find(both.figures, name, &Figure::name);
   };
@@ -168,7 +169,7 @@ TEST(NcuOutput, ThatIsDamagedGivesAProfileOrAnError) {
     for (int i = 0; i < 20; ++i) page[random() % page.size()] = "\",\n@9"[random() % 5];
     try {
       const Profile profile = parse_profile(pages);
-      for (const Finding& finding : explain_counters(profile, profile).findings)
+      for (const Finding& finding : explain_counters({profile}, {profile}).findings)
         EXPECT_GE(finding.line, 0);
     } catch (const std::runtime_error&) {
       ++refused;

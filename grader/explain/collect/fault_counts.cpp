@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <future>
+#include <set>
 
 #include "check/simulation.h"
-#include "rules/rules.h"
+#include "rules/problem_rules.h"
 #include "rules/suspects.h"
 
 namespace clinic {
@@ -31,29 +32,50 @@ std::map<std::string, double> limits_missed_by(const std::vector<Figure>& figure
   return missed;
 }
 
-}  // namespace
-
-Counts simulated_counts(const GradingHost& host, const Lesson& lesson, const Source& source,
-                        std::uint64_t seed) {
-  const fs::path module = host.compiler().compile(source).module.value();
-  CasesReport report = Simulation(host, lesson, {tests_module(host, lesson), module}, seed).count();
-  if (report.failure) throw std::runtime_error(report.failure->message);
-  if (report.counts.tallies.empty()) throw std::runtime_error("no kernel was launched.");
-  return std::move(report.counts);
-}
-
-Listing listing_for(const GradingHost& host, const Source& source, const Counts& counts) {
-  if (std::ranges::count(counts.tallies, "LDL", &Tally::opcode) > 0)
-    return host.compiler().list(source);
+/// Has ptxas's report only if these counts have local memory, since that costs another compile.
+Listing listing_for(const GradingHost& host, const Source& source, const CallCounts& call) {
+  const bool has_local_memory = std::ranges::any_of(call, [](const Counts& counts) {
+    return std::ranges::count(counts.tallies, "LDL", &Tally::opcode) > 0;
+  });
+  if (has_local_memory) return host.compiler().list(source);
   return {source.name, read_file(ptx_beside(host.compiler().compile(source).module.value())), ""};
 }
 
+}  // namespace
+
+CallCounts simulated_counts(const GradingHost& host, const Lesson& lesson, const Source& source,
+                            std::uint64_t seed) {
+  const fs::path module = host.compiler().compile(source).module.value();
+  CasesReport report = Simulation(host, lesson, {tests_module(host, lesson), module}, seed).count();
+  if (report.failure) throw std::runtime_error(report.failure->message);
+  CallCounts& call = report.counts;
+  if (call.empty()) throw std::runtime_error("no kernel was launched.");
+  const auto is_minor = [](const Counts& each) { return each.share < kLeastShareOfCall; };
+  call.erase(std::remove_if(call.begin() + 1, call.end(), is_minor), call.end());
+  return std::move(call);
+}
+
+CountedCall diagnose_counts(const GradingHost& host, const Source& source, const CallCounts& call) {
+  Listing listing = listing_for(host, source, call);
+  listing.file_name = call.front().file;
+  std::vector<Profile> kernels;
+  kernels.reserve(call.size());
+  for (const Counts& counts : call)
+    kernels.push_back(simulated_profile(counts, listing.has_stack(), host.architecture()));
+  Diagnosis diagnosis = diagnose_problem(kernels);
+  for (const Profile& kernel : kernels) add_uncounted_suspects(listing, kernel, diagnosis.findings);
+  // Those suspects are of the whole file, so each kernel has added them.
+  std::set<std::pair<std::string, int>> seen;
+  std::erase_if(diagnosis.findings,
+                [&](const Finding& each) { return !seen.emplace(each.name, each.line).second; });
+  return {std::move(kernels.front()), std::move(diagnosis)};
+}
+
 FaultCounter::Run FaultCounter::run(const Source& source) const {
-  const Counts counts = simulated_counts(*host_, *lesson_, source, kCountedSeed);
-  const Listing listing = listing_for(*host_, source, counts);
-  Run counted{simulated_profile(counts, listing.has_stack(), host_->architecture()), {}};
-  std::vector<Finding> findings = diagnose(counted.profile).findings;
-  add_uncounted_suspects(listing, counted.profile, findings);
+  CountedCall call =
+      diagnose_counts(*host_, source, simulated_counts(*host_, *lesson_, source, kCountedSeed));
+  Run counted{std::move(call.longest), {}};
+  const std::vector<Finding>& findings = call.diagnosis.findings;
   std::ranges::copy_if(
       lesson_->bottleneck, std::back_inserter(counted.faults),
       [&](const std::string& name) { return std::ranges::count(findings, name, &Finding::name); });
@@ -63,7 +85,7 @@ FaultCounter::Run FaultCounter::run(const Source& source) const {
 FaultCounts FaultCounter::beside_starter(const Source& source) {
   const Source baseline = source_of_file(*lesson_, lesson_->baseline());
   std::future<Run> meanwhile;
-  if (source.text != baseline.text || source.headers != baseline.headers)
+  if (!source.has_text_of(baseline))
     meanwhile = std::async(std::launch::async, [&] { return run(source); });
   if (!starter_) starter_ = run(baseline);
   const Run& starter = *starter_;

@@ -7,13 +7,18 @@
 
 namespace clinic {
 
-/// Of the longest launch of one call, on a small problem. Throws std::runtime_error, with the
-/// reason, if the simulator cannot run that.
-Counts simulated_counts(const GradingHost& host, const Lesson& lesson, const Source& source,
-                        std::uint64_t seed);
+/// Of one call on a small problem, less the kernels that do little of its work. Throws
+/// std::runtime_error, with the reason, if the simulator cannot run that.
+CallCounts simulated_counts(const GradingHost& host, const Lesson& lesson, const Source& source,
+                            std::uint64_t seed);
 
-/// Has ptxas's report only if these counts have local memory, since that costs another compile.
-Listing listing_for(const GradingHost& host, const Source& source, const Counts& counts);
+/// What a call's counts show.
+struct CountedCall {
+  Profile longest;
+  Diagnosis diagnosis;
+};
+
+CountedCall diagnose_counts(const GradingHost& host, const Source& source, const CallCounts& call);
 
 /// A kernel's counts beside its starter's, which stand in for a timing where there is no GPU.
 struct FaultCounts {

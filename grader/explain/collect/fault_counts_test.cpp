@@ -6,6 +6,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "check/compiled_lesson.h"
 #include "collect/explanation.h"
 
 namespace clinic {
@@ -44,6 +45,29 @@ INSTANTIATE_TEST_SUITE_P(Counted, StarterWithNoGpu,
                                          std::pair{"14", "low_occupancy"},
                                          std::pair{"21", "atomic_contention"},
                                          std::pair{"23", "uncoalesced_access"}),
+                         number_of_lesson);
+
+class CallWithTwoKernels : public CountedLesson {};
+
+TEST_P(CallWithTwoKernels, IsCountedWholeIfOneIndexesWithResultsThatWereCutShort) {
+  const Source source = source_for(lesson, {R"(#include "lesson.h"
+__device__ unsigned places[64 * 256];
+__global__ void find_places(unsigned steps) {
+  unsigned value = threadIdx.x;
+#pragma unroll 1
+  for (unsigned i = 0; i < steps; ++i) value = value * 3 + 1;
+  places[blockIdx.x * 256 + threadIdx.x] = 1 + value % 2;
+}
+__global__ void use_places() { places[places[64 * 256 - 1] - 1] = 0; }
+void solve(const Args&, cudaStream_t stream) {
+  find_places<<<64, 256, 0, stream>>>(2200);
+  use_places<<<1, 1, 0, stream>>>();
+})"});
+  EXPECT_THAT(simulated_counts(host, lesson, source, 1).at(0).kernel,
+              testing::HasSubstr("find_places"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Counted, CallWithTwoKernels, testing::Values(std::pair{"01", ""}),
                          number_of_lesson);
 
 class FaultOfALesson : public CountedLesson {};

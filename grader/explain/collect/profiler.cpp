@@ -108,8 +108,10 @@ std::string count_in_one_pass(const GradingHost& host, const Lesson& lesson, con
 
 NcuPages export_pages(const fs::path& profiler, const fs::path& report) {
   NcuPages pages{export_page(profiler, report, {"--page=raw"}), ""};
-  pages.source =
-      export_source_page(profiler, report, "cuda,sass", RawPage(pages.raw).longest_launch());
+  const RawPage raw(pages.raw);
+  pages.source = export_source_page(profiler, report, "cuda,sass", raw.longest_launch());
+  for (const std::size_t launch : raw.other_notable_launches())
+    pages.other_sources.push_back(export_source_page(profiler, report, "cuda,sass", launch));
   return pages;
 }
 

@@ -19,13 +19,6 @@ namespace {
 
 constexpr double kModestCardsMultiprocessors = 24;
 
-double work_of(const Counts& counts) {
-  double work = 0;
-  for (const Tally& each : counts.tallies)
-    work += (each.executed / 4) + each.sectors + each.wavefronts;
-  return work;
-}
-
 struct SimulatedKernel {
   std::size_t launches = 0;
   double work = 0;
@@ -102,8 +95,8 @@ ProgramExplanation simulate_source(const GradingHost& host, const fs::path& file
                                  : counted_launches.emplace_back(entry.at("counts"));
       SimulatedKernel& kernel = kernels[counts.kernel];
       ++kernel.launches;
-      kernel.work += work_of(counts);
-      if (kernel.longest == nullptr || work_of(counts) > work_of(*kernel.longest))
+      kernel.work += counts.work();
+      if (kernel.longest == nullptr || counts.work() > kernel.longest->work())
         kernel.longest = &counts;
     }
   }

@@ -12,6 +12,17 @@
 #include "support/text.h"
 
 namespace clinic {
+namespace {
+
+Profile profile_with_source(const RawPage& raw, std::size_t launch, const std::string& page) {
+  const SourcePage source(page);
+  Profile profile = raw.profile_of(launch, source.located(source.instructions()));
+  if (profile.code.size() == 0) throw std::runtime_error("its report holds no instructions");
+  profile.source = source.texts_of(profile.code);
+  return profile;
+}
+
+}  // namespace
 
 RawPage::RawPage(const std::string& page) {
   for (std::string& line : lines_of(page)) {
@@ -32,6 +43,30 @@ std::size_t RawPage::longest_launch() const {
       std::ranges::max_element(launches_, {}, &ProfiledLaunch::seconds) - launches_.begin());
 }
 
+double RawPage::share_of(const std::string& symbol) const {
+  double own = 0;
+  double all = 0;
+  for (const ProfiledLaunch& each : launches_) {
+    own += each.symbol == symbol ? each.seconds : 0;
+    all += each.seconds;
+  }
+  return own / all;
+}
+
+std::vector<std::size_t> RawPage::other_notable_launches() const {
+  std::map<std::string, std::size_t> longest;
+  for (std::size_t i = 0; i < launches_.size(); ++i) {
+    std::size_t& kept = longest.try_emplace(launches_[i].symbol, i).first->second;
+    if (launches_[i].seconds > launches_[kept].seconds) kept = i;
+  }
+  longest.erase(launches_[longest_launch()].symbol);
+  std::vector<std::size_t> notable;
+  for (const auto& [symbol, launch] : longest) {
+    if (share_of(symbol) >= kLeastShareOfCall) notable.push_back(launch);
+  }
+  return notable;
+}
+
 Profile RawPage::profile_of(std::size_t launch, Code code) const {
   const Row row = ncu_row(rows_.at(launch));
   Profile profile;
@@ -39,9 +74,7 @@ Profile RawPage::profile_of(std::size_t launch, Code code) const {
   for (std::size_t i = 0; i < std::min(header_.size(), row.size()); ++i) {
     if (const auto value = ncu_number(row[i])) profile.metrics[header_[i]] = *value;
   }
-  double seconds = 0;
-  for (const ProfiledLaunch& each : launches_) seconds += each.seconds;
-  profile.share_of_time = launches_[launch].seconds / seconds;
+  profile.share_of_time = share_of(launches_[launch].symbol);
   profile.code = std::move(code);
   derive_metrics(profile);
   return profile;
@@ -61,10 +94,7 @@ Profile parse_profile(const NcuPages& pages) {
   const RawPage raw(pages.raw);
   if (std::isnan(raw.launches().front().seconds))
     throw std::runtime_error("its report holds no counters");
-  const SourcePage source(pages.source);
-  Profile profile = raw.profile_of(raw.longest_launch(), source.located(source.instructions()));
-  if (profile.code.size() == 0) throw std::runtime_error("its report holds no instructions");
-  profile.source = source.texts_of(profile.code);
+  Profile profile = profile_with_source(raw, raw.longest_launch(), pages.source);
   for (std::size_t i = 0; i < raw.launches().size(); ++i) {
     const Profile each = raw.profile_of(i);
     profile.launches.push_back({each.kernel, raw.launches()[i].seconds, each[metric::kDramBytes],
@@ -72,6 +102,15 @@ Profile parse_profile(const NcuPages& pages) {
                                 each[metric::kRequestedStoreBytes]});
   }
   return profile;
+}
+
+std::vector<Profile> parse_profiles(const NcuPages& pages) {
+  std::vector<Profile> profiles{parse_profile(pages)};
+  const RawPage raw(pages.raw);
+  const std::vector<std::size_t> others = raw.other_notable_launches();
+  for (std::size_t i = 0; i < pages.other_sources.size(); ++i)
+    profiles.push_back(profile_with_source(raw, others.at(i), pages.other_sources[i]));
+  return profiles;
 }
 
 }  // namespace clinic

@@ -11,6 +11,7 @@ namespace clinic {
 struct NcuPages {
   std::string raw;     ///< A row of metrics for each launch.
   std::string source;  ///< The instructions of the longest launch, under their source lines.
+  std::vector<std::string> other_sources{};  ///< The same for RawPage::other_notable_launches().
 };
 
 /// One row of the raw page.
@@ -29,10 +30,14 @@ class RawPage {
   [[nodiscard]] const std::vector<ProfiledLaunch>& launches() const { return launches_; }
   /// From 0.
   [[nodiscard]] std::size_t longest_launch() const;
+  /// The longest launch of each other kernel that takes a notable share of the time.
+  [[nodiscard]] std::vector<std::size_t> other_notable_launches() const;
   /// With what can be worked out in place of any metric that it lacks.
   [[nodiscard]] Profile profile_of(std::size_t launch, Code code = Code()) const;
 
  private:
+  [[nodiscard]] double share_of(const std::string& symbol) const;
+
   std::vector<std::string> header_;
   std::vector<std::string> rows_;
   std::vector<ProfiledLaunch> launches_;
@@ -43,5 +48,7 @@ std::vector<double> metric_of_launches(const std::string& raw_page, const char* 
 
 /// The longest launch. Throws if the pages are not what was asked for.
 Profile parse_profile(const NcuPages& pages);
+/// That, and then the other notable launches.
+std::vector<Profile> parse_profiles(const NcuPages& pages);
 
 }  // namespace clinic

@@ -78,10 +78,13 @@ struct LaunchTraffic {
   double stored_bytes = 0;
 };
 
+/// A kernel with less of a call's time is not diagnosed.
+constexpr double kLeastShareOfCall = 0.1;
+
 /// The counters of one launch.
 struct Profile {
   std::string kernel;
-  double share_of_time = 1;             ///< Of all the launches that were profiled.
+  double share_of_time = 1;             ///< Its kernel's, of all the launches that were profiled.
   std::vector<LaunchTraffic> launches;  ///< All of those, in a lesson.
   bool is_simulated = false;
   std::map<std::string, double> metrics;

@@ -97,6 +97,7 @@ Profile simulated_profile(const Counts& counts, bool has_stack, int architecture
   }
   Profile profile;
   profile.kernel = short_name_of(counts.kernel);
+  profile.share_of_time = counts.share;
   profile.is_simulated = true;
   profile.code = Code(std::move(code));
   // PTX does not say how many registers a thread will have.

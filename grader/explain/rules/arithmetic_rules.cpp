@@ -143,6 +143,19 @@ Evidence no_tensor_cores(const Profile& profile) {
               line_name(products.worst_line()), intensity)};
 }
 
+Evidence no_wgmma(const Profile& profile) {
+  constexpr double kHopper = 9;
+  constexpr double kMostBusyWithMma = 2.0 / 3;  // The measured rates of mma and wgmma.
+  const Code products = profile.code.of({"HMMA"});
+  const double busy = profile.share(metric::kTensorBusy);
+  const bool suits = profile[metric::kMajor] == kHopper && products.executed() > 0 &&
+                     profile.code.of({"HGMMA"}).executed() == 0;
+  return {suits ? (1 - kMostBusyWithMma) * busy / kMostBusyWithMma : 0, products.worst_line(),
+          fmt::format("{} uses mma or WMMA, which keep the tensor cores {} busy. On this GPU they "
+                      "cannot reach more than about {}.",
+                      line_name(products.worst_line()), percent(busy), percent(kMostBusyWithMma))};
+}
+
 Evidence unfused_arithmetic(const Profile& profile) {
   const double all = profile.code.executed();
   const double multiplies = profile.code.of({"FMUL"}).executed() / all;
@@ -194,6 +207,7 @@ std::vector<Rule> arithmetic_rules() {
       {"special_functions", special_functions, {kHasCounts, kIssueBusy, kXuBusy, kFmaBusy}, true},
       {"double_precision", double_precision, {kFp64Busy, kXuBusy}, true},
       {"no_tensor_cores", no_tensor_cores, {kHasCounts, kDramBytes}},
+      {"no_wgmma", no_wgmma, {kHasCounts, kTensorBusy, kMajor}},
       {"unfused_arithmetic", unfused_arithmetic, {kHasCounts, kIssueBusy}},
       {"math_pipe", math_pipe, {kHasCounts, kHasStalls, kIssueBusy, kAluBusy, kFmaBusy}},
       {"divergence", divergence, {kLanes, kIssueBusy}, true}};

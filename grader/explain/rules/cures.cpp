@@ -72,6 +72,9 @@ constexpr std::array kCures{
          "Pass float32 data in place of float64."},
     Cure{"no_tensor_cores", "Use cuBLAS, or nvcuda::wmma, for the matrix product.",
          "Use half, bfloat16 or TF32, with sizes that are multiples of 8."},
+    Cure{"no_wgmma", "Use wgmma, with tiles that TMA copies, or cuBLAS.",
+         "Use a version of the library that is built for sm_90a, with sizes that are multiples of "
+         "8."},
     Cure{"unfused_arithmetic",
          "Regroup the sum so that each multiply feeds an add, which the compiler may not do for "
          "you."},
@@ -85,8 +88,11 @@ constexpr std::array kCures{
     Cure{"lock_contention",
          "Combine values within each block, and use an atomic operation in place of the lock.",
          kSpreadIndices},
-    Cure{"memory_latency", "Issue more loads before using the first, or run more warps.",
-         kLargerCalls},
+    Cure{
+        "memory_latency",
+        "Issue more loads before using the first, copy the next tile while working on this one, or "
+        "run more warps.",
+        kLargerCalls},
 
     Cure{"repeated_passes", "Do the work of several passes in one, while the data is on the chip."},
     Cure{"intermediate_arrays",

@@ -115,7 +115,9 @@ Evidence narrow_access(const Profile& profile) {
                 "unit is more than {} busy.",
                 line_name(line), percent(waiting), percent(1 - idleness(profile)))};
   }
-  return {if_saturated(busy) * part * (1 - (bytes / 16)), line,
+  // Words that are loaded many times are better kept than fetched in wider loads.
+  const double own = bytes >= 4 && loads_of_each_byte(profile) >= kManyLoads ? 0.5 : 1;
+  return {if_saturated(busy) * part * own * (1 - (bytes / 16)), line,
           fmt::format("{} loads {} a lane where an instruction can carry 16. So many loads keep "
                       "L1 {} busy, and warps spend {} of their time on lg_throttle, waiting for "
                       "room in its queue.",

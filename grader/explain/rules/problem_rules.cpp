@@ -13,24 +13,22 @@ namespace clinic {
 namespace {
 
 constexpr double kLeastExcess = 1.4;
-constexpr double kLeastTrafficShare = 0.15;
-/// With more DRAM bytes for each that was asked for, the access's pattern is the fault.
-constexpr double kMostFetchedPerAsked = 1.3;
+constexpr double kLeastWeightInCall = 0.05;
 
 std::optional<Finding> excess_traffic(const Profile& profile, double least_bytes) {
   LaunchTraffic all;
   double handed_on = 0;  // Stored by one kernel before another runs.
   for (const LaunchTraffic& each : profile.launches) {
     all.seconds += each.seconds;
-    all.dram_bytes +=
-        std::fmin(each.dram_bytes, kMostFetchedPerAsked * (each.loaded_bytes + each.stored_bytes));
+    all.dram_bytes += std::fmin(
+        each.dram_bytes, kMostDramBytesPerRequested * (each.loaded_bytes + each.stored_bytes));
     if (each.kernel != profile.launches.back().kernel) handed_on += each.stored_bytes;
   }
   const double excess = all.dram_bytes - least_bytes;
   const double rated_speed = profile[metric::kDramBytes] / profile.share(metric::kDramBusy) /
                              (profile[metric::kNanoseconds] / 1e9);
   const double weight = excess / rated_speed / all.seconds;
-  const bool matters = all.dram_bytes >= kLeastExcess * least_bytes && weight >= kLeastTrafficShare;
+  const bool matters = all.dram_bytes >= kLeastExcess * least_bytes && weight >= kLeastWeight;
   if (!matters) return std::nullopt;
 
   // Each byte that is handed on is written once and read at least once.
@@ -49,17 +47,42 @@ std::optional<Finding> excess_traffic(const Profile& profile, double least_bytes
                  .gain = gain_from(share)};
 }
 
+Diagnosis diagnose_kernels(std::span<const Profile> kernels) {
+  if (kernels.size() == 1) return diagnose(kernels.front());
+  Diagnosis all;
+  for (const Profile& kernel : kernels) {
+    Diagnosis own = diagnose(kernel);
+    const std::string place =
+        fmt::format("This is in {}, which has {} of the kernels' {}.", kernel.kernel,
+                    percent(kernel.share_of_time), kernel.is_simulated ? "work" : "time");
+    for (Finding& finding : own.findings) {
+      scale_to_whole(finding, kernel.share_of_time);
+      finding.text += " " + place;
+      if (finding.weight >= kLeastWeightInCall) all.findings.push_back(std::move(finding));
+    }
+    if (&kernel == kernels.data() && !own.limit.empty()) all.limit = own.limit + " " + place;
+    std::ranges::move(own.notes, std::back_inserter(all.notes));
+  }
+  std::ranges::stable_sort(all.findings, std::greater(), &Finding::weight);
+  if (!all.findings.empty()) all.limit.clear();
+  return all;
+}
+
 }  // namespace
 
-Diagnosis diagnose_problem(const Profile& profile, double least_bytes) {
-  Diagnosis diagnosis = diagnose(profile);
+void scale_to_whole(Finding& finding, double share) {
+  finding.weight *= share;
+  if (finding.gain) finding.gain = 1 / (1 - share + (share / *finding.gain));
+}
+
+Diagnosis diagnose_problem(std::span<const Profile> kernels, double least_bytes) {
+  Diagnosis diagnosis = diagnose_kernels(kernels);
   const std::optional<Finding> excess =
-      least_bytes > 0 ? excess_traffic(profile, least_bytes) : std::nullopt;
+      least_bytes > 0 ? excess_traffic(kernels.front(), least_bytes) : std::nullopt;
   if (!excess) return diagnosis;
   diagnosis.limit.clear();
-  // The others are of one launch, and this is of them all.
   const auto place = std::ranges::find_if(diagnosis.findings, [&](const Finding& each) {
-    return each.name != "debug_build" && each.weight * profile.share_of_time < excess->weight;
+    return each.name != kDebugBuild && each.weight < excess->weight;
   });
   diagnosis.findings.insert(place, *excess);
   return diagnosis;

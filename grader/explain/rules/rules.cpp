@@ -12,13 +12,10 @@
 namespace clinic {
 namespace {
 
-constexpr double kLeastWeight = 0.15;
 /// Of DRAM's rated speed. A plain copy reaches about 90%.
 constexpr double kDramLimit = 0.75;
 constexpr double kCopyShare = 0.9;
 constexpr double kUnitLimit = 0.8;
-constexpr double kMostDramBytesPerRequested = 1.3;
-constexpr std::string_view kDebugBuild = "debug_build";
 constexpr std::string_view kMemoryLatency = "memory_latency";
 
 double requested_bytes(const Profile& profile) {

@@ -5,6 +5,12 @@
 
 namespace clinic {
 
+/// A fault that costs less of the time is not reported.
+constexpr double kLeastWeight = 0.15;
+/// With more DRAM bytes for each that was asked for, the access's pattern is the fault.
+constexpr double kMostDramBytesPerRequested = 1.3;
+constexpr std::string_view kDebugBuild = "debug_build";
+
 /// Reasons from the counters alone, and knows no lesson.
 Diagnosis diagnose(const Profile& profile);
 

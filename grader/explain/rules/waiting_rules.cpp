@@ -135,7 +135,11 @@ Evidence memory_latency(const Profile& profile) {
   constexpr double kBusyEnough = 0.75;
   const double waiting = profile.stalled({"long_scoreboard"});
   const SourceLine line = profile.code.worst_line(&Instruction::samples);
-  return {waiting * (1 - (profile.busiest_unit().busy / kBusyEnough)), line,
+  // With one warp to a scheduler, no other's work hides a wait, however busy the units are.
+  constexpr double kOneWarpEach = 4.5;
+  const double hidden =
+      profile[metric::kWarps] <= kOneWarpEach ? 0 : profile.busiest_unit().busy / kBusyEnough;
+  return {waiting * (1 - hidden), line,
           fmt::format(
               "{} waits for loads. Warps spend {} of their time so, yet no unit is more than {} "
               "busy: with {:.0f} warps on an SM, too few bytes are in flight.",

@@ -41,13 +41,18 @@ CasesReport Simulation::run_cases(bool zero_outputs) const {
   return JudgeProcess(host_->installation, job).run_cases(programs_);
 }
 
-std::unique_ptr<JudgeProcess> Simulation::start(CasesMode mode, const Capacity& capacity,
-                                                std::optional<std::size_t> largest_bytes) const {
+CasesJob Simulation::job_with(CasesMode mode, const Capacity& capacity) const {
   CasesJob job = job_;
   job.mode = mode;
-  job.largest_bytes = largest_bytes;
   job.capacity = capacity;
   job.launch_rule.reset();  // The GPU checks it, and a kernel may be written for that card's SMs.
+  return job;
+}
+
+std::unique_ptr<JudgeProcess> Simulation::start(CasesMode mode, const Capacity& capacity,
+                                                std::optional<std::size_t> largest_bytes) const {
+  CasesJob job = job_with(mode, capacity);
+  job.largest_bytes = largest_bytes;
   auto judge = std::make_unique<JudgeProcess>(host_->installation, job);
   judge->start_cases(programs_);
   return judge;
@@ -93,7 +98,12 @@ const SecondOpinion& Simulation::second_opinion() {
 }
 
 CasesReport Simulation::count(const Capacity& capacity) const {
-  return start(CasesMode::counted, capacity)->cases_report();
+  CasesJob job = job_with(CasesMode::counted, capacity);
+  CasesReport report = JudgeProcess(host_->installation, job).run_cases(programs_);
+  if (!report.failure || !is_graded(report.failure->status)) return report;
+  // A launch may have indexed with results that an earlier one was cut short before writing.
+  job.count_whole = true;
+  return JudgeProcess(host_->installation, job).run_cases(programs_);
 }
 
 }  // namespace clinic

@@ -49,6 +49,7 @@ class Simulation {
   [[nodiscard]] CasesReport count(const Capacity& capacity = kCapacity) const;
 
  private:
+  [[nodiscard]] CasesJob job_with(CasesMode mode, const Capacity& capacity) const;
   [[nodiscard]] std::unique_ptr<JudgeProcess> start(
       CasesMode mode, const Capacity& capacity,
       std::optional<std::size_t> largest_bytes = {}) const;

@@ -241,6 +241,7 @@ void ModuleUnderTest::open() {
   OpenOptions options{.trace = job_.mode == CasesMode::full || job_.mode == CasesMode::traced,
                       .heap_bytes = job_.heap_bytes,
                       .count = job_.mode == CasesMode::counted,
+                      .count_whole = job_.count_whole,
                       .sample = job_.mode == CasesMode::sampled,
                       .keep_activities = job_.mode == CasesMode::traced};
   if (is_second_opinion(job_.mode)) options.call_seconds = kSecondOpinionCallSeconds;

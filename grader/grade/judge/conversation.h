@@ -61,9 +61,11 @@ struct CasesJob {
   double case_seconds = kCaseSeconds;
   std::optional<Capacity> capacity{};  ///< What a single call is sized by, if not by the card.
   std::optional<std::size_t> largest_bytes{};  ///< Larger cases are left out.
+  bool count_whole = false;                    ///< As in OpenOptions.
 };
 CLINIC_JSON(CasesJob, worker, card, mode, seed, heap_bytes, launch_rule, refused_library_kernels,
-            private_prefixes, end_to_end, zero_outputs, case_seconds, capacity, largest_bytes)
+            private_prefixes, end_to_end, zero_outputs, case_seconds, capacity, largest_bytes,
+            count_whole)
 
 /// Paths of shared objects.
 struct Programs {
@@ -77,7 +79,7 @@ struct CasesReport {
   std::optional<Failure> failure;
   std::string output;
   std::vector<std::string> left_out{};  ///< The cases that were too large for the tool.
-  Counts counts{};
+  CallCounts counts{};
   std::size_t failing_bytes = 0;  ///< Of the case that `failure` is from.
   Work traced_call{};
 };

@@ -23,6 +23,9 @@ struct Source {
   /// The names of the kernel file, of lesson.h and of the headers, without their folders.
   [[nodiscard]] std::vector<std::string> file_names() const;
   void write_into(const fs::path& folder) const;
+  [[nodiscard]] bool has_text_of(const Source& other) const {
+    return text == other.text && headers == other.headers;
+  }
 };
 
 /// Why there is no module.

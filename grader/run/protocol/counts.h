@@ -35,6 +35,17 @@ struct Counts {
   std::string file{};  ///< That the lines are in, without its folder.
   std::size_t threads = 0;
   std::size_t shared_bytes = 0;
+  double share = 1;  ///< Of a call's work, for all the launches of this kernel.
+
+  /// Stands in for a time.
+  [[nodiscard]] double work() const {
+    double turns = 0;
+    for (const Tally& each : tallies) turns += (each.executed / 4) + each.sectors + each.wavefronts;
+    return turns;
+  }
 };
+
+/// Each kernel's launch with the most instructions, and of those the one with the most first.
+using CallCounts = std::vector<Counts>;
 
 }  // namespace clinic

@@ -58,6 +58,7 @@ struct OpenOptions {
   bool trace = true;  ///< Off under compute-sanitizer, which cannot share a process with CUPTI.
   std::size_t heap_bytes = 0;  ///< The in-kernel malloc heap; 0 keeps CUDA's default.
   bool count = false;          ///< For the simulator's counts().
+  bool count_whole = false;    ///< It then cuts no launch short, and skips none.
   /// The simulator runs only a few blocks of a long launch, and looks only for hazards in them.
   bool sample = false;
   bool keep_activities = false;  ///< For Work::activities.
@@ -177,8 +178,8 @@ class Device {
 
   /// The source line that last stored to an address, or 0. Only the simulator knows.
   virtual int writer_of(Address) { return 0; }
-  /// Of the longest launch so far. Only the simulator counts.
-  virtual Counts counts() { return {}; }
+  /// Of the launches so far. Only the simulator counts.
+  virtual CallCounts counts() { return {}; }
 };
 
 }  // namespace clinic

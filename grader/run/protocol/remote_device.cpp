@@ -162,7 +162,7 @@ int RemoteDevice::writer_of(Address address) {
   return call<int>({{"verb", "writer_of"}, {"address", address}});
 }
 
-Counts RemoteDevice::counts() { return call<Counts>({{"verb", "counts"}}); }
+CallCounts RemoteDevice::counts() { return call<CallCounts>({{"verb", "counts"}}); }
 
 void RemoteDevice::mute() { call({{"verb", "mute"}}); }
 

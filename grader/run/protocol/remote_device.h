@@ -47,7 +47,7 @@ class RemoteDevice final : public Device {
   Work copy_both_ways(const LinkCopy& in, const LinkCopy& out) override;
   double stolen_share() override;
   int writer_of(Address address) override;
-  Counts counts() override;
+  CallCounts counts() override;
 
   /// Several small downloads, with one wait for them all.
   void download_all(std::span<const DeviceRead> reads);

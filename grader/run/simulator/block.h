@@ -37,6 +37,8 @@ struct Patience {
   std::optional<std::uint64_t> sample_effort{};
   /// False if the host, or a kernel that is launched later, could end a wait.
   bool runs_alone = true;
+  /// If not, a counted launch starts no more blocks once it has run long enough to be typical.
+  bool counts_every_block = false;
 };
 
 /// What the blocks of one launch have in common.

@@ -8,6 +8,9 @@
 
 namespace clinic::simulator {
 
+/// By warps. More of one kernel would add time, and tell nothing new.
+constexpr std::uint64_t kOperationsWorthCounting = 4'000'000;
+
 /// What a request costs, and the least that its bytes could.
 struct Cost {
   unsigned actual = 0;

@@ -52,7 +52,7 @@ TEST_P(RecordedOnAGpu, SectorsAndPassesAreWithinFivePerCent) {
           Simulation(host, lesson, {tests_module(host, lesson), trusted_module(host, lesson, file)},
                      1)
               .count({.multiprocessors = 4, .bytes = 32 << 20})
-              .counts,
+              .counts.at(0),
           true, 90)
           .code;
   const Code measured = parse_profile(recorded_pages(lesson.id, kernel)).code;

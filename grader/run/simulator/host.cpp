@@ -28,12 +28,6 @@ std::array<int, 3> as_integers(const Sides& sides) {
 
 bool is_on_host(const void* pointer) { return window_of(reinterpret_cast<Address>(pointer)) == 0; }
 
-double executed_in(const Counts& counts) {
-  double executed = 0;
-  for (const Tally& tally : counts.tallies) executed += tally.executed;
-  return executed;
-}
-
 }  // namespace
 
 Host& Host::instance() {
@@ -140,19 +134,19 @@ cudaError_t Host::launch(const void* function, const Shape& shape, void* const* 
   ++operations;
   work.add({kernel.name, as_integers(shape.grid), as_integers(shape.block), 0,
             own_shared_bytes(kernel) + shape.dynamic_shared_bytes, kernel.local_bytes});
-  Counts own;
-  Patience patience{.until = until_, .runs_alone = !has_own_streams && !memory.has_pinned()};
+  Patience patience{.until = until_,
+                    .runs_alone = !has_own_streams && !memory.has_pinned(),
+                    .counts_every_block = counts_every_block};
   if (effort_left_) patience.sample_effort = *effort_left_ / 2;
   if (on_launch) {
     on_launch(kernel, shape, [&] {
-      simulator::launch(kernel, shape, arguments, memory, patience, &own);
-      return own;
+      Counts counts;
+      simulator::launch(kernel, shape, arguments, memory, patience, &counts);
+      return counts;
     });
     return cudaSuccess;
   }
-  const Launched launched = simulator::launch(kernel, shape, arguments, memory, patience,
-                                              counts_launches ? &own : nullptr);
-  if (executed_in(own) > executed_in(counts)) counts = std::move(own);
+  const Launched launched = simulator::launch(kernel, shape, arguments, memory, patience, nullptr);
   // The host could read what a skipped block should have put in its memory.
   if (effort_left_ && !launched.is_whole && memory.has_pinned()) throw SampleEnds();
   spend(launched.effort);

@@ -62,8 +62,7 @@ class Host {
   Requests requests;
   bool has_own_streams = false;
 
-  bool counts_launches = false;
-  Counts counts;  ///< Of the longest launch.
+  bool counts_every_block = false;
   /// If it is set, it is given each launch, and a function that runs and counts that launch.
   std::function<void(const Kernel&, const Shape&, const std::function<Counts()>&)> on_launch;
   Work work;                   ///< Since it was last cleared,

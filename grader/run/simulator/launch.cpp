@@ -11,7 +11,6 @@
 namespace clinic::simulator {
 namespace {
 
-constexpr std::uint64_t kOperationsWorthCounting = 4'000'000;
 constexpr std::size_t kMostResidentBytes = std::size_t{1} << 30;
 constexpr std::size_t kMostResidentBlocks = 1024;
 /// Blocks that keep changing memory may still be waiting for one that has not started.
@@ -112,7 +111,8 @@ class Scheduler {
  private:
   [[nodiscard]] bool has_next() const {
     if (started_ == grid_->shape.blocks()) return false;
-    if (grid_->counter != nullptr) return grid_->executed < kOperationsWorthCounting;
+    if (grid_->counter != nullptr)
+      return grid_->patience.counts_every_block || grid_->executed < kOperationsWorthCounting;
     if (sample_.empty() || started_ < sample_.size()) return true;
     // The rest run too if they all can, since later launches then know their inputs.
     const std::uint64_t spent = outcome().effort;

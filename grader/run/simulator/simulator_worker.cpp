@@ -5,6 +5,7 @@
 #include <cstring>
 #include <set>
 
+#include "simulator/call_counter.h"
 #include "simulator/faults.h"
 #include "simulator/host.h"
 #include "simulator/whole_program.h"
@@ -28,7 +29,13 @@ class SimulatedDevice final : public Device {
 
   Session open(const OpenOptions& options) override {
     if (options.heap_bytes > 0) host_->memory.heap_bytes = options.heap_bytes;
-    host_->counts_launches = options.count;
+    if (options.count) {
+      counter_.emplace(!options.count_whole);
+      host_->counts_every_block = options.count_whole;
+      host_->on_launch = [this](const Kernel& kernel, const Shape& shape, const auto& run) {
+        counter_->add(kernel.name, shape.blocks() * shape.threads(), run);
+      };
+    }
     options_ = options;
     return {};
   }
@@ -141,7 +148,7 @@ class SimulatedDevice final : public Device {
   }
 
   int writer_of(Address address) override { return host_->memory.writer_of(address); }
-  Counts counts() override { return host_->counts; }
+  CallCounts counts() override { return counter_.value().counts(); }
 
   void flush_cache() override { throw unsupported("timing"); }
   Work copy(Address, Address, std::size_t) override { throw unsupported("timing"); }
@@ -158,6 +165,7 @@ class SimulatedDevice final : public Device {
 
   Host* host_ = &Host::instance();
   OpenOptions options_;
+  std::optional<CallCounter> counter_;
   std::set<Address> pageable_;
   /// As on a GPU, it is not the default stream, and waits for that one.
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
