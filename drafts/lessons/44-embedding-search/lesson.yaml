@@ -4,6 +4,7 @@ part: 3
 threshold: 10
 share_of_cure: 0.75
 bottleneck: [lock_contention, bank_conflicts, narrow_access]
+tempting_variants: [shift_and_mask.cu]
 hints:
   - Find each kernel's share of the time first. For each one that matters, ask whether some unit is
     busy, or whether all are idle. Measure again after every change, since the longest launch may

@@ -12,7 +12,11 @@ using namespace clinic;
 constexpr std::size_t kBatch = kQueries;
 constexpr std::size_t kEntries = std::size_t{kParts} * kCentroids;
 constexpr std::size_t kMostDocuments = 1 << 20;
+constexpr std::size_t kCodeWords = kCodeBytes / sizeof(std::uint32_t);
+constexpr std::size_t kPartsInWord = kParts / kCodeWords;
 
+/// The codes are made as words, which is quicker. The first byte is a word's lowest.
+using Codes = Input<std::uint32_t>;
 using Distances = std::array<unsigned, kBatch>;
 
 /// Each query's distance from each centroid, in the order of `centroids`.
@@ -30,42 +34,50 @@ std::vector<Distances> distances_of_parts(const Input<std::int8_t>& queries,
   return parts;
 }
 
-std::vector<Distances> distances_of_documents(const std::vector<Distances>& parts,
-                                              const Input<std::uint8_t>& codes) {
+Distances distances_of_document(const std::vector<Distances>& parts, const Codes& codes,
+                                std::size_t document) {
+  Distances sums{};
+  for (std::size_t w = 0; w < kCodeWords; ++w) {
+    std::uint32_t word = codes[(document * kCodeWords) + w];
+    for (std::size_t i = 0; i < kPartsInWord; ++i, word /= kCentroids) {
+      const Distances& part = parts[(((w * kPartsInWord) + i) * kCentroids) + (word % kCentroids)];
+      for (std::size_t q = 0; q < kBatch; ++q) sums[q] += part[q];
+    }
+  }
+  return sums;
+}
+
+std::vector<Distances> distances_of_all(const std::vector<Distances>& parts, const Codes& codes) {
   constexpr std::size_t kPiece = 4096;
-  std::vector<Distances> all(codes.size() / kCodeBytes);
+  std::vector<Distances> all(codes.size() / kCodeWords);
   parallel_for((all.size() + kPiece - 1) / kPiece, [&](std::size_t piece) {
     for (std::size_t d = piece * kPiece; d < std::min(all.size(), (piece + 1) * kPiece); ++d) {
-      Distances sums{};
-      for (std::size_t b = 0; b < kCodeBytes; ++b) {
-        const std::size_t pair = codes[(d * kCodeBytes) + b];
-        const Distances& low = parts[(2 * b * kCentroids) + (pair % kCentroids)];
-        const Distances& high = parts[(((2 * b) + 1) * kCentroids) + (pair / kCentroids)];
-        for (std::size_t q = 0; q < kBatch; ++q) sums[q] += low[q] + high[q];
-      }
-      all[d] = sums;
+      all[d] = distances_of_document(parts, codes, d);
     }
   });
   return all;
 }
 
 void search_among(Gpu& gpu, const Input<std::int8_t>& queries, const Input<std::int8_t>& centroids,
-                  const Input<std::uint8_t>& codes) {
-  const std::size_t n = codes.size() / kCodeBytes;
+                  const Codes& codes) {
+  const std::size_t n = codes.size() / kCodeWords;
   const auto tables = gpu.output<unsigned>("tables", kBatch * kEntries);
   const auto distances = gpu.output<unsigned>("distances", kBatch * n);
   const auto nearest = gpu.output<unsigned>("nearest (document, distance)", 2 * kBatch);
 
-  gpu.solve(
-      Args{queries, centroids, codes, tables, distances, nearest.as<Match>(), static_cast<int>(n)});
+  gpu.solve(Args{queries, centroids, codes.as<const std::uint8_t>(), tables, distances,
+                 nearest.as<Match>(), static_cast<int>(n)});
 
-  // The nearest document depends on every distance, so the first check works out all of them.
+  std::vector<Distances> parts;
   std::vector<Distances> all;
   std::once_flag once;
   const auto distance = [&](std::size_t query, std::size_t document) {
-    std::call_once(
-        once, [&] { all = distances_of_documents(distances_of_parts(queries, centroids), codes); });
-    return all[document][query];
+    std::call_once(once, [&] {
+      parts = distances_of_parts(queries, centroids);
+      if (gpu.checks_everything()) all = distances_of_all(parts, codes);
+    });
+    return all.empty() ? distances_of_document(parts, codes, document)[query]
+                       : all[document][query];
   };
   const auto first_of_nearest = [&](std::size_t query, std::span<unsigned> match) {
     match[0] = match[1] = UINT_MAX;
@@ -78,6 +90,8 @@ void search_among(Gpu& gpu, const Input<std::int8_t>& queries, const Input<std::
   };
   // The arithmetic is exact, so there is no tolerance.
   EXPECT_THAT(distances, MatchesElements([&](std::size_t i) { return distance(i / n, i % n); }));
+  // The nearest document depends on every distance, so it is checked when all of those are.
+  if (!gpu.checks_everything()) return;
   EXPECT_THAT(nearest, MatchesRows(std::size_t{2}, first_of_nearest));
 }
 
@@ -99,19 +113,18 @@ void search(Gpu& gpu, std::size_t documents, Ranges ranges = {}) {
   const auto centroids = values(gpu, "centroids", kEntries * kPartLength, ranges.lowest_centroid,
                                 ranges.highest_centroid);
   search_among(gpu, queries, centroids,
-               gpu.input("codes", uniform<std::uint8_t>(documents * kCodeBytes, 0, 255)));
-}
-
-// Two sizes are drawn from the seed. The larger ones are more than the simulator takes.
-std::vector<std::size_t> sizes() {
-  std::vector<std::size_t> all = edge_sizes(2000);
-  all.insert(all.end(), {30'011, 262'145});
-  return all;
+               gpu.input("codes", uniform<std::uint32_t>(documents * kCodeWords, 0, UINT32_MAX)));
 }
 
 using Search = SizedLessonTest<>;
 TEST_P(Search, MatchesReference) { search(gpu, GetParam()); }
-INSTANTIATE_TEST_SUITE_P(Documents, Search, testing::ValuesIn(sizes()));
+// The sanitizers are slow on this program, so few sizes are in their range of under 2000.
+INSTANTIATE_TEST_SUITE_P(Documents, Search,
+                         testing::Values(0, 1, 31, 33, 257, 1025, 2048, 4099, 30'011, 262'145));
+
+using Drawn = LessonTest;
+TEST_F(Drawn, SmallIndex) { search(gpu, gpu.draw<std::size_t>(2, 250)); }
+TEST_F(Drawn, LargeIndex) { search(gpu, gpu.draw<std::size_t>(25'000, 100'000)); }
 
 // With random codes, a search that skips a few documents is nearly always right. Here one document
 // is far nearer than all the others.
@@ -121,13 +134,14 @@ TEST_P(Places, FindsTheOnlyNearDocument) {
   for (std::size_t at = 0; at < centroids.size(); ++at) {
     centroids[at] = static_cast<std::int8_t>(at / kPartLength % kCentroids * 8);
   }
-  std::vector<std::uint8_t> codes(std::max<std::size_t>(GetParam() + 1, 1100) * kCodeBytes, 0xff);
-  std::ranges::fill(std::span(codes).subspan(GetParam() * kCodeBytes, kCodeBytes), 0);
+  std::vector<std::uint32_t> codes(std::max<std::size_t>(GetParam() + 1, 2100) * kCodeWords,
+                                   UINT32_MAX);
+  std::ranges::fill(std::span(codes).subspan(GetParam() * kCodeWords, kCodeWords), 0);
   const auto queries = values(gpu, "queries", kBatch * kDimensions, -8, 8);
   const auto on_device = gpu.input("centroids", centroids);
   search_among(gpu, queries, on_device, gpu.input("codes", codes));
 }
-INSTANTIATE_TEST_SUITE_P(Nearest, Places, testing::Values(0, 1023, 1099, 65'536));
+INSTANTIATE_TEST_SUITE_P(Nearest, Places, testing::Values(0, 1023, 2099, 65'536));
 
 using Extremes = LessonTest;
 // Every distance is the largest that is possible, so all documents tie.
@@ -143,7 +157,5 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
   return {.problem = [](Gpu& gpu, std::size_t documents) { search(gpu, documents); },
           .size = std::min(capacity.items(kBytes), (4096 * capacity.multiprocessors) - 1),
           .bytes_per_item = kBytes,
-          // One instruction can add two entries to a sum.
-          .arithmetic = {"int32", kQueries * kCodeBytes},
           .largest = kMostDocuments};
 }

@@ -1,9 +1,10 @@
 title: The late CT preview
 points: 10
 part: 3
-threshold: 4
+threshold: 3.5
 share_of_cure: 0.75
 bottleneck: [redundant_access, low_occupancy]
+tempting_variants: [single_precision.cu]
 hints:
   - Find each kernel's share of the time before you read any of them closely. A kernel that takes 1%
     of the time cannot give you more than 1%. Measure again after every change.

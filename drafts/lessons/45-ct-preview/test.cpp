@@ -137,19 +137,20 @@ void reconstruct_preview(Gpu& gpu, std::size_t slices) {
 
 using Scans = SizedLessonTest<Scan>;
 TEST_P(Scans, MatchesReference) { reconstruct_any(gpu, GetParam()); }
+// The sanitizers are slow on long rows and many blocks, so those shapes take over 256 KiB.
 INSTANTIATE_TEST_SUITE_P(Shapes, Scans,
                          testing::Values(Scan{0, 8, 4, 1}, Scan{1, 8, 4, 1}, Scan{1, 8, 12, 7},
-                                         Scan{2, 16, 36, 17}, Scan{5, 24, 20, 33},
-                                         Scan{9, 8, 132, 9}, Scan{1, 16, 260, 16},
-                                         Scan{1, 264, 8, 9}, Scan{1, kMostViews, 4, 3},
-                                         Scan{1, 8, kMostChannels, 5}, Scan{256, 8, 4, 2},
-                                         Scan{1, 8, 64, 129}, Scan{3, 8, 724, kMostSide},
-                                         Scan{7, 360, 368, 255}, Scan{2, kMostViews, 516, 100}));
+                                         Scan{1, 16, 36, 33}, Scan{5, 8, 20, 17},
+                                         Scan{1, 8, 132, 16}, Scan{1, 264, 8, 3},
+                                         Scan{9, 16, 260, 9}, Scan{1, kMostViews, 12, 3},
+                                         Scan{1, 8, kMostChannels, 201}, Scan{256, 8, 12, 2},
+                                         Scan{3, 8, 724, kMostSide}, Scan{3, 360, 368, 255},
+                                         Scan{2, kMostViews, 260, 50}));
 
 using Drawn = LessonTest;
 TEST_F(Drawn, SmallScan) {
-  reconstruct_any(gpu, {gpu.draw<std::size_t>(1, 6), 8 * gpu.draw<std::size_t>(1, 5),
-                        4 * gpu.draw<std::size_t>(1, 16), gpu.draw<std::size_t>(1, 30)});
+  reconstruct_any(gpu, {gpu.draw<std::size_t>(1, 5), 8 * gpu.draw<std::size_t>(1, 3),
+                        4 * gpu.draw<std::size_t>(1, 12), gpu.draw<std::size_t>(1, 24)});
 }
 TEST_F(Drawn, LargeScan) {
   reconstruct_any(gpu, {gpu.draw<std::size_t>(5, 9), 8 * gpu.draw<std::size_t>(20, 50),

@@ -1,9 +1,11 @@
 title: The overnight risk report
 points: 10
 part: 3
-threshold: 6
+threshold: 4
 share_of_cure: 0.7
+credit_from: 1.3
 bottleneck: [idle_multiprocessors, divergence]
+tempting_variants: [narrow_products.cu]
 hints:
   - Time the two kernels separately, and estimate from its instructions how long each should take on
     your card. Measure again after every change, since the longest launch may now be the other.

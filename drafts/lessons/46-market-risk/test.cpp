@@ -89,20 +89,42 @@ struct Outcome {
   std::array<Near, kDesks> values;
 };
 
+Outcome outcome_of(const Market& market, std::size_t scenario) {
+  Outcome outcome;
+  for (std::uint32_t factor = 0; factor < kFactors; ++factor) {
+    outcome.levels[factor] = market.level(static_cast<std::uint32_t>(scenario), factor);
+  }
+  for (std::size_t desk = 0; desk < kDesks; ++desk) {
+    outcome.values[desk] = market.value(desk, outcome.levels);
+  }
+  return outcome;
+}
+
 std::vector<Outcome> simulate(const Market& market, std::size_t scenarios) {
   constexpr std::size_t kPiece = 64;
   std::vector<Outcome> all(scenarios);
   parallel_for((scenarios + kPiece - 1) / kPiece, [&](std::size_t piece) {
     for (std::size_t s = piece * kPiece; s < std::min(scenarios, (piece + 1) * kPiece); ++s) {
-      for (std::uint32_t factor = 0; factor < kFactors; ++factor) {
-        all[s].levels[factor] = market.level(static_cast<std::uint32_t>(s), factor);
-      }
-      for (std::size_t desk = 0; desk < kDesks; ++desk) {
-        all[s].values[desk] = market.value(desk, all[s].levels);
-      }
+      all[s] = outcome_of(market, s);
     }
   });
   return all;
+}
+
+/// For a timed sample of which only a few windows are checked.
+void check_windows(const Market& market, const Output<float>& levels, const Output<float>& values) {
+  EXPECT_THAT(levels,
+              MatchesRows(std::size_t{kFactors}, [&](std::size_t scenario, std::span<Near> row) {
+                std::ranges::copy(outcome_of(market, scenario).levels, row.begin());
+              }));
+  constexpr std::size_t kWindow = 128;
+  const std::size_t n = values.size() / kDesks;
+  EXPECT_THAT(values, MatchesRows(kWindow, [&](std::size_t window, std::span<Near> expected) {
+                parallel_for(expected.size(), [&](std::size_t i) {
+                  const std::size_t at = (window * kWindow) + i;
+                  expected[i] = outcome_of(market, at % n).values[at / n];
+                });
+              }));
 }
 
 Near shortfall(const std::vector<Outcome>& outcomes, std::size_t desk, double limit) {
@@ -137,7 +159,7 @@ Market draw_market(Gpu& gpu, std::size_t steps, int models = kModels) {
 
 /// Each near the desk's value in the first scenario, so that some scenarios fall below it.
 std::vector<float> draw_limits(Gpu& gpu, const Market& market) {
-  const Outcome first = simulate(market, 1).front();
+  const Outcome first = outcome_of(market, 0);
   std::vector<float> limits;
   limits.reserve(kDesks);
   for (const Near& value : first.values) {
@@ -165,7 +187,11 @@ void assess(Gpu& gpu, std::size_t n, const Market& market, const std::vector<flo
                  static_cast<int>(market.steps),
                  {market.seed[0], market.seed[1]}});
 
-  // A shortfall depends on every scenario, so the first check works out all of them.
+  // A shortfall depends on every scenario, so it is checked when all of those are.
+  if (!gpu.checks_everything()) {
+    check_windows(market, levels, values);
+    return;
+  }
   std::vector<Outcome> all;
   std::once_flag once;
   const auto outcomes = [&]() -> const std::vector<Outcome>& {

@@ -1,12 +1,62 @@
 // Both cures, and more results for each load and for each position that a thread works out.
 #include "lesson.h"
 
-constexpr int kThreads = 256;
-constexpr int kRowsPerBlock = 8;  // It must divide the number of views.
-constexpr int kSlicesPerThread = 4;
-constexpr int kTileColumns = 8;
-constexpr int kTileRows = 16;
-constexpr int kViewsInFlight = 2;
+constexpr int kFilterThreads = 64;
+constexpr int kRowsPerBlock = 8;                // It must divide the number of views.
+constexpr int kPaddedRows = kRowsPerBlock + 1;  // So that the lanes store to different banks.
+
+// A block takes the logarithms of its rows as it copies them to shared memory. A thread filters
+// four neighbouring channels of every row, so it loads 36 values for 128 multiply-adds.
+__global__ void __launch_bounds__(kFilterThreads, 8) filter_rows(Args args) {
+  extern __shared__ float4 shared[];
+  const int fours = args.channels / 4;
+  float4* taps = shared;
+  float4* rows = shared + 2 * fours;
+  for (int i = threadIdx.x; i < 2 * args.channels; i += kFilterThreads) {
+    reinterpret_cast<float*>(taps)[i] = i < 2 * args.channels - 1 ? args.taps[i] : 0;
+  }
+  const int start = blockIdx.x * kRowsPerBlock * fours;
+  for (int four = threadIdx.x; four < fours; four += kFilterThreads) {
+    for (int row = 0; row < kRowsPerBlock; ++row) {
+      const float4 share =
+          reinterpret_cast<const float4*>(args.transmitted)[start + row * fours + four];
+      rows[four * kPaddedRows + row] = {-__logf(share.x), -__logf(share.y), -__logf(share.z),
+                                        -__logf(share.w)};
+    }
+  }
+  __syncthreads();
+
+  for (int four = threadIdx.x; four < fours; four += kFilterThreads) {
+    float sums[kRowsPerBlock][4] = {};
+    float4 high = taps[four + fours];
+#pragma unroll 8
+    for (int j = 0; j < fours; ++j) {
+      // Four channels and four values need seven taps. Three are left from the last step.
+      const float4 low = taps[four + fours - 1 - j];
+      const float window[] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z};
+      high = low;
+      for (int row = 0; row < kRowsPerBlock; ++row) {
+        const float4 value = rows[j * kPaddedRows + row];
+        for (int c = 0; c < 4; ++c) {
+          sums[row][c] = sums[row][c] + window[c + 3] * value.x + window[c + 2] * value.y +
+                         window[c + 1] * value.z + window[c] * value.w;
+        }
+      }
+    }
+    for (int row = 0; row < kRowsPerBlock; ++row) {
+      reinterpret_cast<float4*>(args.filtered)[start + row * fours + four] = {
+          sums[row][0], sums[row][1], sums[row][2], sums[row][3]};
+    }
+  }
+}
+
+constexpr int kTile = 16;
+constexpr int kThreads = kTile * kTile / 2;  // A thread has two pixels.
+constexpr int kSlices = 4;
+constexpr int kViewsPerStep = 8;  // It must divide the number of views.
+// The rays through a tile are within 7.5 * 2 * sqrt(2) = 21.2 channels of the ray through its
+// middle.
+constexpr int kWindow = 48;
 
 __global__ void prepare_geometry(Args args) {
   const int view = blockIdx.x * kThreads + threadIdx.x;
@@ -17,72 +67,79 @@ __global__ void prepare_geometry(Args args) {
   args.geometry[view] = {cosine, sine, pose.centre, pose.weight};
 }
 
-// A block takes the logarithms of its rows as it copies them to shared memory.
-__global__ void __launch_bounds__(kThreads) filter_rows(Args args) {
-  extern __shared__ float4 rows[];
-  const int fours = args.channels / 4;
-  const int start = blockIdx.x * kRowsPerBlock * args.channels;
-  const auto* transmitted = reinterpret_cast<const float4*>(args.transmitted + start);
-  for (int i = threadIdx.x; i < kRowsPerBlock * fours; i += kThreads) {
-    const float4 share = transmitted[i];
-    rows[i] = {-__logf(share.x), -__logf(share.y), -__logf(share.z), -__logf(share.w)};
-  }
-  __syncthreads();
+// A block makes the same tile of four slices, since a pixel's position on the detector is the same
+// in all. For each view it keeps the window of channels that the tile needs in shared memory.
+__global__ void __launch_bounds__(kThreads, 7) back_project(Args args) {
+  __shared__ float4 windows[kViewsPerStep][kWindow];  // The four members are the four slices.
+  __shared__ float4 directions[kViewsPerStep];
 
-  for (int channel = threadIdx.x; channel < args.channels; channel += kThreads) {
-    float sums[kRowsPerBlock] = {};
-    const float* taps = args.taps + channel + args.channels - 1;
-    for (int j = 0; j < fours; ++j, taps -= 4) {
-      const float4 tap{taps[0], taps[-1], taps[-2], taps[-3]};
-      for (int row = 0; row < kRowsPerBlock; ++row) {
-        const float4 value = rows[row * fours + j];
-        sums[row] =
-            sums[row] + tap.x * value.x + tap.y * value.y + tap.z * value.z + tap.w * value.w;
-      }
-    }
-    for (int row = 0; row < kRowsPerBlock; ++row) {
-      args.filtered[start + row * args.channels + channel] = sums[row];
-    }
-  }
-}
-
-// A pixel's position on the detector is the same in every slice.
-__global__ void __launch_bounds__(kTileColumns* kTileRows) back_project(Args args) {
-  const int column = blockIdx.x * kTileColumns + threadIdx.x;
-  const int row = blockIdx.y * kTileRows + threadIdx.y;
-  const int first_slice = blockIdx.z * kSlicesPerThread;
-  if (column >= args.side || row >= args.side) return;
-  const float middle = 0.5f * (args.side - 1);
-  const float x = (column - middle) * args.pitch;
-  const float y = (row - middle) * args.pitch;
+  // Eight neighbouring lanes have 4 x 2 pixels, whose channels are seldom in the same bank.
+  const int column = blockIdx.x * kTile + threadIdx.x / 32 * 4 + threadIdx.x % 4;
+  const int first_row = blockIdx.y * kTile + threadIdx.x % 32 / 4;
+  const int first_slice = blockIdx.z * kSlices;
+  const auto coordinate = [&](float pixel) {
+    return (pixel - 0.5f * (args.side - 1)) * args.pitch;
+  };
+  const float x = coordinate(column);
+  const float ys[] = {coordinate(first_row), coordinate(first_row + kTile / 2)};
+  const float tile_x = coordinate(blockIdx.x * kTile + 0.5f * (kTile - 1));
+  const float tile_y = coordinate(blockIdx.y * kTile + 0.5f * (kTile - 1));
 
   // Past the last slice, a thread repeats that slice and does not store the result.
-  const float* scans[kSlicesPerThread];
-  for (int s = 0; s < kSlicesPerThread; ++s) {
-    scans[s] = args.filtered + min(first_slice + s, args.slices - 1) * args.views * args.channels;
+  int starts[kSlices];
+  for (int s = 0; s < kSlices; ++s) {
+    starts[s] = min(first_slice + s, args.slices - 1) * args.views * args.channels;
   }
 
-  float sums[kSlicesPerThread] = {};
-#pragma unroll kViewsInFlight
-  for (int view = 0; view < args.views; ++view) {
+  constexpr int kThreadsPerView = kThreads / kViewsPerStep;
+  const int own_view = threadIdx.x / kThreadsPerView;
+  const int own_place = threadIdx.x % kThreadsPerView;
+  float sums[2][kSlices] = {};
+  for (int view = own_view; view < args.views; view += kViewsPerStep) {
+    // A channel outside the detector gets a weight of zero.
     const auto [cosine, sine, centre, weight] = args.geometry[view];
-    const float position = x * cosine + y * sine + centre;
+    const int first = __float2int_rd(tile_x * cosine + tile_y * sine + centre) - kWindow / 2 + 1;
+    float4 loaded[kWindow / kThreadsPerView];
+    for (int i = 0; i < kWindow / kThreadsPerView; ++i) {
+      const int channel = first + i * kThreadsPerView + own_place;
+      const int nearest = min(max(channel, 0), args.channels - 1);
+      const float scale = channel == nearest ? weight : 0;
+      const float* value = args.filtered + (view * args.channels + nearest);
+      loaded[i] = {scale * value[starts[0]], scale * value[starts[1]], scale * value[starts[2]],
+                   scale * value[starts[3]]};
+    }
+    __syncthreads();
+    if (own_place == 0) directions[own_view] = {cosine, sine, centre - first, 0};
+    for (int i = 0; i < kWindow / kThreadsPerView; ++i) {
+      windows[own_view][i * kThreadsPerView + own_place] = loaded[i];
+    }
+    __syncthreads();
 
-    // Always load two channels that exist, so that the loop has no branch. A channel's share falls
-    // from 1 at its own position to 0 at its neighbours', which is also right at the edges.
-    const int left = min(max(__float2int_rd(position), 0), args.channels - 2);
-    const float offset = position - left;
-    const float of_left = weight * __saturatef(1 - fabsf(offset));
-    const float of_right = weight * __saturatef(1 - fabsf(offset - 1));
-    const int at = view * args.channels + left;
-    for (int s = 0; s < kSlicesPerThread; ++s) {
-      sums[s] = sums[s] + of_left * scans[s][at] + of_right * scans[s][at + 1];
+    for (int v = 0; v < kViewsPerStep; ++v) {
+      const float4 direction = directions[v];
+      for (int p = 0; p < 2; ++p) {
+        const float position = ys[p] * direction.y + (x * direction.x + direction.z);
+        const int place = __float2int_rd(position);
+        const float of_right = position - place;
+        const float of_left = 1 - of_right;
+        const float4 left = windows[v][place];
+        const float4 right = windows[v][place + 1];
+        sums[p][0] = sums[p][0] + of_left * left.x + of_right * right.x;
+        sums[p][1] = sums[p][1] + of_left * left.y + of_right * right.y;
+        sums[p][2] = sums[p][2] + of_left * left.z + of_right * right.z;
+        sums[p][3] = sums[p][3] + of_left * left.w + of_right * right.w;
+      }
     }
   }
 
-  for (int s = 0; s < kSlicesPerThread; ++s) {
-    const int slice = first_slice + s;
-    if (slice < args.slices) args.images[(slice * args.side + row) * args.side + column] = sums[s];
+  for (int p = 0; p < 2; ++p) {
+    const int row = first_row + p * kTile / 2;
+    for (int s = 0; s < kSlices; ++s) {
+      const int slice = first_slice + s;
+      if (column < args.side && row < args.side && slice < args.slices) {
+        args.images[(slice * args.side + row) * args.side + column] = sums[p][s];
+      }
+    }
   }
 }
 
@@ -92,10 +149,10 @@ void solve(const Args& args, cudaStream_t stream) {
   if (args.slices == 0) return;
   prepare_geometry<<<blocks_for(args.views, kThreads), kThreads, 0, stream>>>(args);
 
-  const int shared_bytes = kRowsPerBlock * args.channels * sizeof(float);
-  filter_rows<<<args.slices * args.views / kRowsPerBlock, kThreads, shared_bytes, stream>>>(args);
+  const int shared_bytes = (kPaddedRows + 2) * args.channels * sizeof(float);
+  filter_rows<<<args.slices * args.views / kRowsPerBlock, kFilterThreads, shared_bytes, stream>>>(
+      args);
 
-  const dim3 grid(blocks_for(args.side, kTileColumns), blocks_for(args.side, kTileRows),
-                  blocks_for(args.slices, kSlicesPerThread));
-  back_project<<<grid, dim3(kTileColumns, kTileRows), 0, stream>>>(args);
+  const int tiles = blocks_for(args.side, kTile);
+  back_project<<<dim3(tiles, tiles, blocks_for(args.slices, kSlices)), kThreads, 0, stream>>>(args);
 }

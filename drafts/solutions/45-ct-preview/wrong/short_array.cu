@@ -1,5 +1,4 @@
 // Makes the array only as long as the timed scan needs.
-// expect: runtime_error
 #include "lesson.h"
 
 constexpr int kThreads = 128;

@@ -1,4 +1,4 @@
-// Cures only the lock.
+// Cures the lock and the bank conflicts, and stops there.
 // expect: too_slow
 #include <climits>
 
@@ -27,7 +27,8 @@ __global__ void make_tables(Args args) {
 
 // Stage 2. A document's distance is the sum of one table entry for each part.
 __global__ void score_documents(Args args) {
-  __shared__ unsigned table[kCentroids][kParts];
+  // The extra column puts a part's 16 entries in 16 different banks.
+  __shared__ unsigned table[kCentroids][kParts + 1];
   const int query = blockIdx.x;
   for (int i = threadIdx.x; i < kTableSize; i += kThreads) {
     table[i / kParts][i % kParts] = args.tables[query * kTableSize + i];
