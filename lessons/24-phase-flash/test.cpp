@@ -202,9 +202,15 @@ Reservoir flash_at(Gpu& gpu, std::size_t n, double kelvin) {
   return cells;
 }
 
+std::vector<std::size_t> cell_counts() {
+  std::vector<std::size_t> counts = edge_sizes(1000);
+  counts.push_back(4099);  // A few more than the starter has threads.
+  return counts;
+}
+
 using PhaseFlash = SizedLessonTest<>;
 TEST_P(PhaseFlash, MatchesReference) { flash_at(gpu, GetParam(), gpu.draw(330.0, 380.0)); }
-INSTANTIATE_TEST_SUITE_P(Sizes, PhaseFlash, testing::ValuesIn(edge_sizes(4000)));
+INSTANTIATE_TEST_SUITE_P(Sizes, PhaseFlash, testing::ValuesIn(cell_counts()));
 
 void expect_equal_fugacities(const Reservoir& cells, std::size_t cell, const Vector& liquid,
                              const Vector& vapour) {
