@@ -4,9 +4,12 @@ part: 2
 threshold: 1.8
 credit_from: 1.5
 bottleneck: [intermediate_arrays]
+tempting_variants: [half_scores.cu]
 ladder:
-  - {speedup: 2.2, step: one kernel with an online softmax}
-  - {speedup: 6.4, step: scores in registers and overlapped tiles}
+  - {speedup: 2.19, step: one kernel with an online softmax}
+  - {speedup: 4.2, step: scores in registers}
+  - {speedup: 5.65, step: more queries for each warp and asynchronous copies}
+  - {speedup: 6.47, step: no maximum for most tiles}
 hints:
   - The scores are far larger than the inputs and the output together, and the caller never sees
     them. A block of write_scores holds a tile of them on the SM. What stops it from multiplying

@@ -123,8 +123,8 @@ void attention(Gpu& gpu, const Problem& problem) {
 using HeadsAndTokens = std::pair<std::size_t, std::size_t>;
 
 std::vector<HeadsAndTokens> shapes() {
-  std::vector<HeadsAndTokens> all{{0, 16},  {1, 16},  {5, 32},  {3, 48},    {1, 64},  {2, 80},
-                                  {1, 128}, {1, 160}, {1, 400}, {1024, 16}, {7, 528}, {67, 144}};
+  std::vector<HeadsAndTokens> all{{0, 16},  {1, 16},  {5, 32},    {3, 48},  {1, 64},  {2, 80},
+                                  {1, 128}, {1, 272}, {1024, 16}, {7, 528}, {67, 144}};
   // The last two sizes are drawn from the seed.
   const std::vector<std::size_t> sizes = edge_sizes(16);
   all.emplace_back(2, 16 * (sizes[sizes.size() - 2] + 5));
@@ -151,7 +151,7 @@ TEST_F(Long, MostTokens) { attention(gpu, {.heads = 2, .tokens = 4096, .checked_
 using Scores = LessonTest;
 // All weights are nearly equal, so one key too many or too few shows.
 TEST_F(Scores, Small) {
-  attention(gpu, {.heads = 1, .tokens = 144, .queries = {-0.5F, 0.5F}, .keys = {-0.5F, 0.5F}});
+  attention(gpu, {.heads = 1, .tokens = 80, .queries = {-0.5F, 0.5F}, .keys = {-0.5F, 0.5F}});
 }
 // A later tile often has a much larger maximum, and the earlier tiles still count.
 TEST_F(Scores, Wide) {

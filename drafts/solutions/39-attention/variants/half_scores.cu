@@ -49,6 +49,7 @@ __global__ void write_scores(const __half* __restrict__ queries, const __half* _
 
   Left query[4];
   for (int k = 0; k < 4; ++k) wmma::load_matrix_sync(query[k], &query_tile[row][16 * k], kPitch);
+  __syncwarp();
   scores += std::size_t(head + first_query + row) * tokens + first_key;
   for (int n = 0; n < 4 && first_key + 16 * n < tokens; ++n) {
     Sums sums;
@@ -61,7 +62,17 @@ __global__ void write_scores(const __half* __restrict__ queries, const __half* _
     // The two kinds of fragment have the same order from sm_75 on, though CUDA does not promise it.
     wmma::fragment<wmma::accumulator, 16, 16, 16, __half> halves;
     for (int i = 0; i < sums.num_elements; ++i) halves.x[i] = __float2half(sums.x[i] * kScale);
-    wmma::store_matrix_sync(scores + 16 * n, halves, tokens, wmma::mem_row_major);
+    wmma::store_matrix_sync(&query_tile[row][16 * n], halves, kPitch, wmma::mem_row_major);
+  }
+
+  // The warp's own rows of query_tile now hold its scores, so that it can store whole sectors.
+  __syncwarp();
+  const int column = threadIdx.x % 8 * 8;
+  if (first_key + column >= tokens) return;
+  for (int first = 0; first < 16; first += 4) {
+    const int r = first + threadIdx.x % 32 / 8;
+    *reinterpret_cast<uint4*>(scores + r * tokens + column) =
+        *reinterpret_cast<const uint4*>(&query_tile[row + r][column]);
   }
 }
 
