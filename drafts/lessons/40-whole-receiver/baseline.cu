@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <array>
-#include <cstring>
 
 #include "lesson.h"
 
@@ -8,19 +6,29 @@ constexpr int kBatch = 100;  // Intervals that are processed at a time.
 constexpr int kThreads = 256;
 constexpr int kSamplesPerThread = kIntervalLength / kThreads;
 constexpr int kProducts = 4 * 8 * 4;
+constexpr std::uint32_t kChip = 1 << kChipBits;
+constexpr std::uint64_t kCodePeriod = std::uint64_t{kChips} * kChip;
 
-// Some intervals in device memory. A sample is a byte from 0 to 3, for the level 2 * sample - 3.
+// A channel's oscillators at a thread's first sample.
+struct Phases {
+  std::uint32_t code;
+  std::uint32_t carrier;
+};
+
+// Some intervals in device memory.
 struct Batch {
-  std::uint8_t* samples;
+  std::uint32_t* words;
   std::int8_t* codes;
   Channel* channels;
+  Phases* starts;
   Sums* sums;
 };
 
-// What one sample adds to the four sums, for each sample value, octant and pair of chips.
+// What one sample adds to the four sums, for each value of its bits, octant and pair of chips.
 __global__ void fill_products(Sums* products) {
   const int sine[] = {1, 2, 2, 1, -1, -2, -2, -1};
-  const int level = 2 * static_cast<int>(threadIdx.x / 32) - 3;
+  const int levels[] = {1, 3, -1, -3};
+  const int level = levels[threadIdx.x / 32];
   const int octant = threadIdx.x / 4 % 8;
   const int early = threadIdx.x & 2 ? -1 : 1;
   const int prompt = threadIdx.x & 1 ? -1 : 1;
@@ -41,23 +49,26 @@ __device__ int block_sum(int value) {
   return value;
 }
 
+__device__ int wrap(int chip) { return chip < kChips ? chip : chip - kChips; }
+
 // A block correlates one interval on one channel.
 __global__ void correlate(Batch batch, cudaTextureObject_t table) {
   const Channel channel = batch.channels[blockIdx.x];
-  const std::uint8_t* samples =
-      batch.samples + std::size_t{blockIdx.x / kChannels} * kIntervalLength;
+  const std::uint32_t* words = batch.words + blockIdx.x / kChannels * kIntervalWords;
   const std::int8_t* code = batch.codes + channel.satellite * kChips;
+  const Phases start = batch.starts[blockIdx.x * kThreads + threadIdx.x];
+  const int first_chip = start.code / kChip;
 
   Sums sums{};
   for (int step = 0; step < kSamplesPerThread; ++step) {
-    const std::int64_t k = threadIdx.x * kSamplesPerThread + step;
-    const std::int64_t carrier = channel.carrier_phase + k * channel.carrier_step;
-    const std::int64_t phase = channel.code_phase + k * channel.code_step;
-    const int octant = (carrier >> 29) % 8;
-    const int prompt = code[(phase >> kChipBits) % kChips];
-    const int early = code[((phase + (1 << (kChipBits - 1))) >> kChipBits) % kChips];
+    const int k = threadIdx.x * kSamplesPerThread + step;
+    const int bits = words[k / kSamplesPerWord] >> 2 * (k % kSamplesPerWord) & 3;
+    const int octant = (start.carrier + step * channel.carrier_step) >> 29;
+    const std::uint32_t phase = start.code % kChip + step * channel.code_step;
+    const int prompt = code[wrap(first_chip + phase / kChip)];
+    const int early = code[wrap(first_chip + (phase + kChip / 2) / kChip)];
 
-    const int entry = 4 * (32 * samples[k] + 4 * octant + 2 * (early < 0) + (prompt < 0));
+    const int entry = 4 * (32 * bits + 4 * octant + 2 * (early < 0) + (prompt < 0));
     sums.early_i += tex1Dfetch<int>(table, entry);
     sums.early_q += tex1Dfetch<int>(table, entry + 1);
     sums.prompt_i += tex1Dfetch<int>(table, entry + 2);
@@ -93,38 +104,43 @@ cudaTextureObject_t make_product_table(cudaStream_t stream) {
   return texture;
 }
 
-// Turns the radio's signs and magnitudes into the correlator's samples, four at a time.
-void unpack(const std::uint32_t* words, int count, std::uint8_t* samples) {
-  static constexpr auto kSamplesOf = [] {
-    constexpr std::uint8_t kSampleOf[] = {2, 3, 1, 0};
-    std::array<std::array<std::uint8_t, 4>, 256> table{};
-    for (int byte = 0; byte < 256; ++byte) {
-      for (int k = 0; k < 4; ++k) table[byte][k] = kSampleOf[byte >> 2 * k & 3];
+// Steps the oscillators from each thread's first sample to the next thread's. The kernel then needs
+// no 64-bit arithmetic.
+void find_starts(const Channel* channels, int count, Phases* starts) {
+  for (int index = 0; index < count; ++index) {
+    const Channel channel = channels[index];
+    std::uint64_t code = channel.code_phase;
+    std::uint32_t carrier = channel.carrier_phase;
+    for (int thread = 0; thread < kThreads; ++thread) {
+      *starts++ = {static_cast<std::uint32_t>(code), carrier};
+      code = (code + kSamplesPerThread * channel.code_step) % kCodePeriod;
+      carrier += kSamplesPerThread * channel.carrier_step;
     }
-    return table;
-  }();
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(words);
-  for (int at = 0; at < 4 * count; ++at) std::memcpy(samples + 4 * at, &kSamplesOf[bytes[at]], 4);
+  }
 }
 
-std::uint8_t* allocate_pinned(std::size_t bytes) {
-  std::uint8_t* buffer = nullptr;
-  cudaMallocHost(&buffer, bytes);
+template <class T>
+T* allocate_pinned(std::size_t count) {
+  T* buffer = nullptr;
+  cudaMallocHost(&buffer, count * sizeof(T));
   return buffer;
 }
 
 void solve(const Args& args, cudaStream_t stream) {
   static const cudaTextureObject_t table = make_product_table(stream);
-  static std::uint8_t* const samples = allocate_pinned(kBatch * kIntervalLength);
-  static const Batch batch{
-      allocate<std::uint8_t>(kBatch * kIntervalLength), allocate<std::int8_t>(kSatellites * kChips),
-      allocate<Channel>(kBatch * kChannels), allocate<Sums>(kBatch * kChannels)};
+  static Phases* const starts = allocate_pinned<Phases>(kBatch * kChannels * kThreads);
+  static const Batch batch{.words = allocate<std::uint32_t>(kBatch * kIntervalWords),
+                           .codes = allocate<std::int8_t>(kSatellites * kChips),
+                           .channels = allocate<Channel>(kBatch * kChannels),
+                           .starts = allocate<Phases>(kBatch * kChannels * kThreads),
+                           .sums = allocate<Sums>(kBatch * kChannels)};
 
   copy(batch.codes, args.codes, kSatellites * kChips, stream);
   for (int first = 0; first < args.intervals; first += kBatch) {
     const int count = std::min(kBatch, args.intervals - first);
-    unpack(args.recording + first * kIntervalWords, count * kIntervalWords, samples);
-    copy(batch.samples, samples, count * kIntervalLength, stream);
+    find_starts(args.channels + first * kChannels, count * kChannels, starts);
+    copy(batch.starts, starts, count * kChannels * kThreads, stream);
+    copy(batch.words, args.recording + first * kIntervalWords, count * kIntervalWords, stream);
     copy(batch.channels, args.channels + first * kChannels, count * kChannels, stream);
     correlate<<<count * kChannels, kThreads, 0, stream>>>(batch, table);
     copy(args.sums + first * kChannels, batch.sums, count * kChannels, stream);

@@ -96,8 +96,7 @@ void receive_noise(Gpu& gpu, std::size_t intervals) {
 // The larger sizes take several batches, and no usual number of equal pieces divides them.
 using WholeReceiver = SizedLessonTest<>;
 TEST_P(WholeReceiver, MatchesReference) { receive_noise(gpu, GetParam()); }
-INSTANTIATE_TEST_SUITE_P(Intervals, WholeReceiver,
-                         testing::Values(0, 1, 2, 11, 32, 101, 521, 1031));
+INSTANTIATE_TEST_SUITE_P(Intervals, WholeReceiver, testing::Values(0, 1, 2, 7, 101, 521, 1031));
 
 using Extremes = LessonTest;
 
@@ -144,7 +143,7 @@ TEST(Facts, AWordWorkedOutOnPaper) {
 Benchmark lesson_benchmark(const Capacity& capacity) {
   constexpr std::size_t kBytes =
       (kIntervalWords * sizeof(std::uint32_t)) + (kChannels * (sizeof(Channel) + sizeof(Sums)));
-  // The size leaves room for the samples as bytes. There are four sums, at four products an
+  // The size leaves room for tables beside the input. There are four sums, at four products an
   // instruction.
   return {.problem = receive_noise,
           .size = std::min<std::size_t>(capacity.items(kIntervalLength), kMostIntervals - 1),

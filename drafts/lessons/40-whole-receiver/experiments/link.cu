@@ -1,5 +1,5 @@
-// The time that the link from the host needs for the timed problem's input, and for its samples
-// once they are unpacked. The lesson's README has the command that runs it.
+// The time that the link from the host needs for the timed problem's input. The lesson's README has
+// the command that runs it.
 
 #include <algorithm>
 #include <chrono>
@@ -38,18 +38,16 @@ int main() {
   constexpr std::size_t kInputBytes =
       kIntervals * (kIntervalWords * sizeof(std::uint32_t) + kChannels * sizeof(Channel)) +
       kSatellites * kChips;
-  constexpr std::size_t kUnpackedBytes = std::size_t{kIntervals} * kIntervalLength;
 
   cudaDeviceProp card{};
   check(cudaGetDeviceProperties(&card, 0));
   void* device = nullptr;
   void* pinned = nullptr;
-  check(cudaMalloc(&device, kUnpackedBytes));
-  check(cudaMallocHost(&pinned, kUnpackedBytes));
-  const std::vector<std::uint8_t> pageable(kUnpackedBytes, 1);
+  check(cudaMalloc(&device, kInputBytes));
+  check(cudaMallocHost(&pinned, kInputBytes));
+  const std::vector<std::uint8_t> pageable(kInputBytes, 1);
 
   std::printf("%s\n\nOne copy to the device:\n", card.name);
   time_copy("the input, pinned", device, pinned, kInputBytes);
-  time_copy("a byte a sample, pinned", device, pinned, kUnpackedBytes);
-  time_copy("a byte a sample, pageable", device, pageable.data(), kUnpackedBytes);
+  time_copy("the input, pageable", device, pageable.data(), kInputBytes);
 }

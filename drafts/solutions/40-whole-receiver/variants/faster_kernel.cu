@@ -1,19 +1,27 @@
-// Lesson 23's cure of the kernel, and nothing else.
+// The kernel has no texture, and keeps the code in shared memory. The rest is as it was.
 // expect: too_slow
 #include <algorithm>
-#include <array>
-#include <cstring>
 
 #include "lesson.h"
 
 constexpr int kBatch = 100;  // Intervals that are processed at a time.
 constexpr int kThreads = 256;
+constexpr int kSamplesPerThread = kIntervalLength / kThreads;
+constexpr std::uint32_t kChip = 1 << kChipBits;
+constexpr std::uint64_t kCodePeriod = std::uint64_t{kChips} * kChip;
 
-// Some intervals in device memory. A sample is a byte from 0 to 3, for the level 2 * sample - 3.
+// A channel's oscillators at a thread's first sample.
+struct Phases {
+  std::uint32_t code;
+  std::uint32_t carrier;
+};
+
+// Some intervals in device memory.
 struct Batch {
-  std::uint8_t* samples;
+  std::uint32_t* words;
   std::int8_t* codes;
   Channel* channels;
+  Phases* starts;
   Sums* sums;
 };
 
@@ -29,17 +37,18 @@ __device__ int block_sum(int value) {
   return value;
 }
 
+__device__ int wrap(int chip) { return chip < kChips ? chip : chip - kChips; }
+
 // A block correlates one interval on one channel.
 __global__ void correlate(Batch batch) {
   const Channel channel = batch.channels[blockIdx.x];
-  const std::uint8_t* samples =
-      batch.samples + std::size_t{blockIdx.x / kChannels} * kIntervalLength;
+  const std::uint32_t* words = batch.words + blockIdx.x / kChannels * kIntervalWords;
+  const Phases start = batch.starts[blockIdx.x * kThreads + threadIdx.x];
+  const int first_chip = start.code / kChip;
 
-  // The code from this channel's first chip on, so that a chip number needs no remainder.
-  __shared__ std::int8_t code[kChips + 3];
-  const int first_chip = channel.code_phase >> kChipBits;
-  for (int chip = threadIdx.x; chip < kChips + 3; chip += kThreads) {
-    code[chip] = batch.codes[channel.satellite * kChips + (first_chip + chip) % kChips];
+  __shared__ std::int8_t code[kChips];
+  for (int chip = threadIdx.x; chip < kChips; chip += kThreads) {
+    code[chip] = batch.codes[channel.satellite * kChips + chip];
   }
   __shared__ int cosine[8], sine[8];
   if (threadIdx.x < 8) {
@@ -49,16 +58,16 @@ __global__ void correlate(Batch batch) {
   }
   __syncthreads();
 
-  const std::uint32_t start = channel.code_phase % (1 << kChipBits);
   Sums sums{};
-  for (int step = 0; step < kIntervalLength; step += kThreads) {
-    const std::uint32_t k = step + threadIdx.x;
-    const int octant = (channel.carrier_phase + k * channel.carrier_step) >> 29;
-    const int half_chips = (start + std::uint64_t{k} * channel.code_step) >> (kChipBits - 1);
-    const int prompt = code[half_chips >> 1];
-    const int early = code[(half_chips + 1) >> 1];
+  for (int step = 0; step < kSamplesPerThread; ++step) {
+    const int k = threadIdx.x * kSamplesPerThread + step;
+    const int bits = words[k / kSamplesPerWord] >> 2 * (k % kSamplesPerWord) & 3;
+    const int octant = (start.carrier + step * channel.carrier_step) >> 29;
+    const std::uint32_t phase = start.code % kChip + step * channel.code_step;
+    const int prompt = code[wrap(first_chip + phase / kChip)];
+    const int early = code[wrap(first_chip + (phase + kChip / 2) / kChip)];
 
-    const int level = 2 * samples[k] - 3;
+    const int level = (bits & 1 ? 3 : 1) * (bits & 2 ? -1 : 1);
     const int i = level * cosine[octant];
     const int q = level * sine[octant];
     sums = {sums.early_i + early * i, sums.early_q + early * q, sums.prompt_i + prompt * i,
@@ -68,20 +77,6 @@ __global__ void correlate(Batch batch) {
   const Sums total{block_sum(sums.early_i), block_sum(sums.early_q), block_sum(sums.prompt_i),
                    block_sum(sums.prompt_q)};
   if (threadIdx.x == 0) batch.sums[blockIdx.x] = total;
-}
-
-// Turns the radio's signs and magnitudes into the correlator's samples, four at a time.
-void unpack(const std::uint32_t* words, int count, std::uint8_t* samples) {
-  static constexpr auto kSamplesOf = [] {
-    constexpr std::uint8_t kSampleOf[] = {2, 3, 1, 0};
-    std::array<std::array<std::uint8_t, 4>, 256> table{};
-    for (int byte = 0; byte < 256; ++byte) {
-      for (int k = 0; k < 4; ++k) table[byte][k] = kSampleOf[byte >> 2 * k & 3];
-    }
-    return table;
-  }();
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(words);
-  for (int at = 0; at < 4 * count; ++at) std::memcpy(samples + 4 * at, &kSamplesOf[bytes[at]], 4);
 }
 
 template <class T>
@@ -96,23 +91,42 @@ void copy(T* to, const T* from, std::size_t count, cudaStream_t stream) {
   cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream);
 }
 
-std::uint8_t* allocate_pinned(std::size_t bytes) {
-  std::uint8_t* buffer = nullptr;
-  cudaMallocHost(&buffer, bytes);
+// Steps the oscillators from each thread's first sample to the next thread's. The kernel then needs
+// no 64-bit arithmetic.
+void find_starts(const Channel* channels, int count, Phases* starts) {
+  for (int index = 0; index < count; ++index) {
+    const Channel channel = channels[index];
+    std::uint64_t code = channel.code_phase;
+    std::uint32_t carrier = channel.carrier_phase;
+    for (int thread = 0; thread < kThreads; ++thread) {
+      *starts++ = {static_cast<std::uint32_t>(code), carrier};
+      code = (code + kSamplesPerThread * channel.code_step) % kCodePeriod;
+      carrier += kSamplesPerThread * channel.carrier_step;
+    }
+  }
+}
+
+template <class T>
+T* allocate_pinned(std::size_t count) {
+  T* buffer = nullptr;
+  cudaMallocHost(&buffer, count * sizeof(T));
   return buffer;
 }
 
 void solve(const Args& args, cudaStream_t stream) {
-  static std::uint8_t* const samples = allocate_pinned(kBatch * kIntervalLength);
-  static const Batch batch{
-      allocate<std::uint8_t>(kBatch * kIntervalLength), allocate<std::int8_t>(kSatellites * kChips),
-      allocate<Channel>(kBatch * kChannels), allocate<Sums>(kBatch * kChannels)};
+  static Phases* const starts = allocate_pinned<Phases>(kBatch * kChannels * kThreads);
+  static const Batch batch{.words = allocate<std::uint32_t>(kBatch * kIntervalWords),
+                           .codes = allocate<std::int8_t>(kSatellites * kChips),
+                           .channels = allocate<Channel>(kBatch * kChannels),
+                           .starts = allocate<Phases>(kBatch * kChannels * kThreads),
+                           .sums = allocate<Sums>(kBatch * kChannels)};
 
   copy(batch.codes, args.codes, kSatellites * kChips, stream);
   for (int first = 0; first < args.intervals; first += kBatch) {
     const int count = std::min(kBatch, args.intervals - first);
-    unpack(args.recording + first * kIntervalWords, count * kIntervalWords, samples);
-    copy(batch.samples, samples, count * kIntervalLength, stream);
+    find_starts(args.channels + first * kChannels, count * kChannels, starts);
+    copy(batch.starts, starts, count * kChannels * kThreads, stream);
+    copy(batch.words, args.recording + first * kIntervalWords, count * kIntervalWords, stream);
     copy(batch.channels, args.channels + first * kChannels, count * kChannels, stream);
     correlate<<<count * kChannels, kThreads, 0, stream>>>(batch);
     copy(args.sums + first * kChannels, batch.sums, count * kChannels, stream);

@@ -1,4 +1,4 @@
-// Copies the packed recording at once, for lesson 23's plain cure.
+// Copies the whole recording at once, for lesson 23's plain cure.
 #include "lesson.h"
 
 constexpr int kThreads = 256;

@@ -1,12 +1,20 @@
-// The packed recording is one batch, with no wait. The texture stays.
+// The whole recording is one batch, with no wait. The texture stays.
 // expect: too_slow
 #include "lesson.h"
 
 constexpr int kThreads = 256;
 constexpr int kSamplesPerThread = kIntervalLength / kThreads;
 constexpr int kProducts = 4 * 8 * 4;
+constexpr std::uint32_t kChip = 1 << kChipBits;
+constexpr std::uint64_t kCodePeriod = std::uint64_t{kChips} * kChip;
 
-// Some intervals in device memory, packed as the radio wrote them.
+// A channel's oscillators at a thread's first sample.
+struct Phases {
+  std::uint32_t code;
+  std::uint32_t carrier;
+};
+
+// Some intervals in device memory.
 struct Batch {
   std::uint32_t* words;
   std::int8_t* codes;
@@ -14,10 +22,11 @@ struct Batch {
   Sums* sums;
 };
 
-// What one sample adds to the four sums, for each sample value, octant and pair of chips.
+// What one sample adds to the four sums, for each value of its bits, octant and pair of chips.
 __global__ void fill_products(Sums* products) {
   const int sine[] = {1, 2, 2, 1, -1, -2, -2, -1};
-  const int level = 2 * static_cast<int>(threadIdx.x / 32) - 3;
+  const int levels[] = {1, 3, -1, -3};
+  const int level = levels[threadIdx.x / 32];
   const int octant = threadIdx.x / 4 % 8;
   const int early = threadIdx.x & 2 ? -1 : 1;
   const int prompt = threadIdx.x & 1 ? -1 : 1;
@@ -38,11 +47,12 @@ __device__ int block_sum(int value) {
   return value;
 }
 
-// The level of sample `k`, from its sign and its magnitude.
-__device__ int level_of(const std::uint32_t* words, unsigned k) {
-  const unsigned bits = words[k / kSamplesPerWord] >> 2 * (k % kSamplesPerWord);
-  const int magnitude = bits & 1 ? 3 : 1;
-  return bits & 2 ? -magnitude : magnitude;
+__device__ int wrap(int chip) { return chip < kChips ? chip : chip - kChips; }
+
+__device__ Phases phases_at(const Channel& channel, std::uint32_t k) {
+  const std::uint64_t code = channel.code_phase + std::uint64_t{k} * channel.code_step;
+  return {static_cast<std::uint32_t>(code % kCodePeriod),
+          channel.carrier_phase + k * channel.carrier_step};
 }
 
 // A block correlates one interval on one channel.
@@ -50,18 +60,19 @@ __global__ void correlate(Batch batch, cudaTextureObject_t table) {
   const Channel channel = batch.channels[blockIdx.x];
   const std::uint32_t* words = batch.words + blockIdx.x / kChannels * kIntervalWords;
   const std::int8_t* code = batch.codes + channel.satellite * kChips;
+  const Phases start = phases_at(channel, threadIdx.x * kSamplesPerThread);
+  const int first_chip = start.code / kChip;
 
   Sums sums{};
   for (int step = 0; step < kSamplesPerThread; ++step) {
-    const std::int64_t k = threadIdx.x * kSamplesPerThread + step;
-    const std::int64_t carrier = channel.carrier_phase + k * channel.carrier_step;
-    const std::int64_t phase = channel.code_phase + k * channel.code_step;
-    const int octant = (carrier >> 29) % 8;
-    const int prompt = code[(phase >> kChipBits) % kChips];
-    const int early = code[((phase + (1 << (kChipBits - 1))) >> kChipBits) % kChips];
+    const int k = threadIdx.x * kSamplesPerThread + step;
+    const int bits = words[k / kSamplesPerWord] >> 2 * (k % kSamplesPerWord) & 3;
+    const int octant = (start.carrier + step * channel.carrier_step) >> 29;
+    const std::uint32_t phase = start.code % kChip + step * channel.code_step;
+    const int prompt = code[wrap(first_chip + phase / kChip)];
+    const int early = code[wrap(first_chip + (phase + kChip / 2) / kChip)];
 
-    const int sample = (level_of(words, k) + 3) / 2;
-    const int entry = 4 * (32 * sample + 4 * octant + 2 * (early < 0) + (prompt < 0));
+    const int entry = 4 * (32 * bits + 4 * octant + 2 * (early < 0) + (prompt < 0));
     sums.early_i += tex1Dfetch<int>(table, entry);
     sums.early_q += tex1Dfetch<int>(table, entry + 1);
     sums.prompt_i += tex1Dfetch<int>(table, entry + 2);

@@ -1,8 +1,6 @@
-// The host still unpacks, but while the GPU works on the batch before.
+// Each thread works out its own first phases. The small batches and the texture stay.
 // expect: too_slow
 #include <algorithm>
-#include <array>
-#include <cstring>
 
 #include "lesson.h"
 
@@ -10,19 +8,28 @@ constexpr int kBatch = 100;  // Intervals that are processed at a time.
 constexpr int kThreads = 256;
 constexpr int kSamplesPerThread = kIntervalLength / kThreads;
 constexpr int kProducts = 4 * 8 * 4;
+constexpr std::uint32_t kChip = 1 << kChipBits;
+constexpr std::uint64_t kCodePeriod = std::uint64_t{kChips} * kChip;
 
-// Some intervals in device memory. A sample is a byte from 0 to 3, for the level 2 * sample - 3.
+// A channel's oscillators at a thread's first sample.
+struct Phases {
+  std::uint32_t code;
+  std::uint32_t carrier;
+};
+
+// Some intervals in device memory.
 struct Batch {
-  std::uint8_t* samples;
+  std::uint32_t* words;
   std::int8_t* codes;
   Channel* channels;
   Sums* sums;
 };
 
-// What one sample adds to the four sums, for each sample value, octant and pair of chips.
+// What one sample adds to the four sums, for each value of its bits, octant and pair of chips.
 __global__ void fill_products(Sums* products) {
   const int sine[] = {1, 2, 2, 1, -1, -2, -2, -1};
-  const int level = 2 * static_cast<int>(threadIdx.x / 32) - 3;
+  const int levels[] = {1, 3, -1, -3};
+  const int level = levels[threadIdx.x / 32];
   const int octant = threadIdx.x / 4 % 8;
   const int early = threadIdx.x & 2 ? -1 : 1;
   const int prompt = threadIdx.x & 1 ? -1 : 1;
@@ -43,23 +50,32 @@ __device__ int block_sum(int value) {
   return value;
 }
 
+__device__ int wrap(int chip) { return chip < kChips ? chip : chip - kChips; }
+
+__device__ Phases phases_at(const Channel& channel, std::uint32_t k) {
+  const std::uint64_t code = channel.code_phase + std::uint64_t{k} * channel.code_step;
+  return {static_cast<std::uint32_t>(code % kCodePeriod),
+          channel.carrier_phase + k * channel.carrier_step};
+}
+
 // A block correlates one interval on one channel.
 __global__ void correlate(Batch batch, cudaTextureObject_t table) {
   const Channel channel = batch.channels[blockIdx.x];
-  const std::uint8_t* samples =
-      batch.samples + std::size_t{blockIdx.x / kChannels} * kIntervalLength;
+  const std::uint32_t* words = batch.words + blockIdx.x / kChannels * kIntervalWords;
   const std::int8_t* code = batch.codes + channel.satellite * kChips;
+  const Phases start = phases_at(channel, threadIdx.x * kSamplesPerThread);
+  const int first_chip = start.code / kChip;
 
   Sums sums{};
   for (int step = 0; step < kSamplesPerThread; ++step) {
-    const std::int64_t k = threadIdx.x * kSamplesPerThread + step;
-    const std::int64_t carrier = channel.carrier_phase + k * channel.carrier_step;
-    const std::int64_t phase = channel.code_phase + k * channel.code_step;
-    const int octant = (carrier >> 29) % 8;
-    const int prompt = code[(phase >> kChipBits) % kChips];
-    const int early = code[((phase + (1 << (kChipBits - 1))) >> kChipBits) % kChips];
+    const int k = threadIdx.x * kSamplesPerThread + step;
+    const int bits = words[k / kSamplesPerWord] >> 2 * (k % kSamplesPerWord) & 3;
+    const int octant = (start.carrier + step * channel.carrier_step) >> 29;
+    const std::uint32_t phase = start.code % kChip + step * channel.code_step;
+    const int prompt = code[wrap(first_chip + phase / kChip)];
+    const int early = code[wrap(first_chip + (phase + kChip / 2) / kChip)];
 
-    const int entry = 4 * (32 * samples[k] + 4 * octant + 2 * (early < 0) + (prompt < 0));
+    const int entry = 4 * (32 * bits + 4 * octant + 2 * (early < 0) + (prompt < 0));
     sums.early_i += tex1Dfetch<int>(table, entry);
     sums.early_q += tex1Dfetch<int>(table, entry + 1);
     sums.prompt_i += tex1Dfetch<int>(table, entry + 2);
@@ -95,48 +111,20 @@ cudaTextureObject_t make_product_table(cudaStream_t stream) {
   return texture;
 }
 
-// Turns the radio's signs and magnitudes into the correlator's samples, four at a time.
-void unpack(const std::uint32_t* words, int count, std::uint8_t* samples) {
-  static constexpr auto kSamplesOf = [] {
-    constexpr std::uint8_t kSampleOf[] = {2, 3, 1, 0};
-    std::array<std::array<std::uint8_t, 4>, 256> table{};
-    for (int byte = 0; byte < 256; ++byte) {
-      for (int k = 0; k < 4; ++k) table[byte][k] = kSampleOf[byte >> 2 * k & 3];
-    }
-    return table;
-  }();
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(words);
-  for (int at = 0; at < 4 * count; ++at) std::memcpy(samples + 4 * at, &kSamplesOf[bytes[at]], 4);
-}
-
-// Pinned room for one batch's samples, and an event that tells when they have been copied.
-struct Staging {
-  std::uint8_t* samples;
-  cudaEvent_t copied;
-
-  Staging() {
-    cudaMallocHost(&samples, kBatch * kIntervalLength);
-    cudaEventCreateWithFlags(&copied, cudaEventDisableTiming);
-  }
-};
-
 void solve(const Args& args, cudaStream_t stream) {
   static const cudaTextureObject_t table = make_product_table(stream);
-  static const Staging stagings[2];
-  static const Batch batch{
-      allocate<std::uint8_t>(kBatch * kIntervalLength), allocate<std::int8_t>(kSatellites * kChips),
-      allocate<Channel>(kBatch * kChannels), allocate<Sums>(kBatch * kChannels)};
+  static const Batch batch{.words = allocate<std::uint32_t>(kBatch * kIntervalWords),
+                           .codes = allocate<std::int8_t>(kSatellites * kChips),
+                           .channels = allocate<Channel>(kBatch * kChannels),
+                           .sums = allocate<Sums>(kBatch * kChannels)};
 
   copy(batch.codes, args.codes, kSatellites * kChips, stream);
   for (int first = 0; first < args.intervals; first += kBatch) {
     const int count = std::min(kBatch, args.intervals - first);
-    const Staging& staging = stagings[first / kBatch % 2];
-    cudaEventSynchronize(staging.copied);
-    unpack(args.recording + first * kIntervalWords, count * kIntervalWords, staging.samples);
-    copy(batch.samples, staging.samples, count * kIntervalLength, stream);
-    cudaEventRecord(staging.copied, stream);
+    copy(batch.words, args.recording + first * kIntervalWords, count * kIntervalWords, stream);
     copy(batch.channels, args.channels + first * kChannels, count * kChannels, stream);
     correlate<<<count * kChannels, kThreads, 0, stream>>>(batch, table);
     copy(args.sums + first * kChannels, batch.sums, count * kChannels, stream);
+    cudaStreamSynchronize(stream);
   }
 }
