@@ -10,8 +10,8 @@ constexpr int kMostSteps = 2048;
 /// integers:
 ///
 ///     before      = row t - 1 of costs, or first_costs if t is 0
-///     best        = the least of before[sources[s].x] + penalties[s].x, and the same for y, z and
-///     w costs[t][s] = best + abs(signal[t] - levels[s])
+///     best        = the least of before[sources[s].x] + penalties[s].x, and so for y, z and w
+///     costs[t][s] = best + abs(signal[t] - levels[s])
 ///
 /// Any state may be a source of any other, so a step needs the whole of the step before it.
 /// First costs, penalties, levels and the signal are from 0 to 4095.

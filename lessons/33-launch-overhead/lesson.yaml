@@ -3,7 +3,7 @@ points: 10
 part: 2
 timing: end_to_end
 threshold: 8
-share_of_cure: 0.7
+share_of_cure: 0.8
 credit_from: 4
 bottleneck: [launch_overhead]
 hints:
