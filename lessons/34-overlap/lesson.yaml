@@ -15,4 +15,5 @@ hints:
     makes the host wait.
   - A copy to pageable memory returns only when it is complete, so keep the peaks out of the loop.
     Copy the taps first and wait for them. Then queue all the pieces in four streams that you keep
-    in a static array, wait for the device, and copy all the peaks at once.
+    in a static array, wait for the device, and copy all the peaks at once. For the star, make the
+    kernel faster than the link.
