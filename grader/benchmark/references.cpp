@@ -104,7 +104,8 @@ std::string beside_reference(const std::string& name, double seconds, const Timi
 std::string data_bounds(const Timing& timing) {
   std::string text = beside_reference("DRAM", timing.bytes / timing.copy_bytes_per_second, timing);
   if (timing.in_cache)
-    text = beside_reference("L2", timing.bytes / timing.cached_copy_bytes_per_second, timing);
+    text = beside_reference("L2", timing.bytes / timing.cached_copy_bytes_per_second, timing) +
+           "; " + text;
   if (timing.link_seconds > 0)
     text = beside_reference("link", timing.link_seconds, timing) + "; " + text;
   return text;

@@ -113,8 +113,8 @@
   reason: The test of `layers` inside the loop skips the extra turn.
 
 - file: 09-local-arrays/local_arrays.cu
-  after: 'const unsigned n = args.n;'
-  line: 'const unsigned column = blockIdx.x * kThreads + threadIdx.x;'
+  after: 'const int n = args.n;'
+  line: 'const int column = blockIdx.x * kThreads + threadIdx.x;'
   becomes: 'const unsigned short column = blockIdx.x * kThreads + threadIdx.x;'
   only_a_gpu_rejects_it: true
   reason: It is wrong only in cases that are too large to simulate.
@@ -145,6 +145,12 @@
   becomes: 'const unsigned short column = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
   only_a_gpu_rejects_it: true
   reason: It is wrong only in cases that are too large to simulate.
+
+- file: 11-fma/fma.cu
+  after: 'struct alignas(2 * kBurstsPerLane) Samples {'
+  line: 'unsigned pairs[kBurstsPerLane / 2];'
+  becomes: 'unsigned pairs[kBurstsPerLane / 2 - 1];'
+  reason: The alignment keeps the size at 16 bytes, so the last word lies in the padding.
 
 - file: 11-fma/variants/more_chains.cu
   after: '__global__ void detect_tones(const Args args) {'
@@ -271,17 +277,17 @@
   reason: It is wrong only in cases that are too large to simulate.
 
 - file: 18-special-functions/special_functions.cu
-  after: '__global__ void __launch_bounds__(kThreads, 4) synthesise(const Args args) {'
-  line: 'const std::size_t first = 4 * (std::size_t{blockIdx.x} * blockDim.x + threadIdx.x);'
-  becomes: 'const unsigned short first = 4 * (std::size_t{blockIdx.x} * blockDim.x + threadIdx.x);'
+  after: '__global__ void __launch_bounds__(kThreads, 6) synthesise(const Args args, unsigned first_group) {'
+  line: 'const unsigned group = first_group + blockIdx.x * kThreads + threadIdx.x;'
+  becomes: 'const unsigned short group = first_group + blockIdx.x * kThreads + threadIdx.x;'
   only_a_gpu_rejects_it: true
   reason: It is wrong only in cases that are too large to simulate.
 
 - file: 18-special-functions/special_functions.cu
-  after: 'const std::size_t first = 4 * (std::size_t{blockIdx.x} * blockDim.x + threadIdx.x);'
-  line: 'if (first + 4 <= args.n) {'
-  becomes: 'if (first + 4 < args.n) {'
-  reason: The last four samples go through the loop for the tail, which gives the same values.
+  after: 'if (quads > 0) synthesise<4><<<(quads + kThreads - 1) / kThreads, kThreads, 0, stream>>>(args, 0);'
+  line: 'if (4 * quads < args.n) synthesise<1><<<1, kThreads, 0, stream>>>(args, 4 * quads);'
+  becomes: 'if (4 * quads <= args.n) synthesise<1><<<1, kThreads, 0, stream>>>(args, 4 * quads);'
+  reason: With no voice left over, every thread of the extra launch returns at once.
 
 - file: 18-special-functions/variants/sinpif.cu
   after: '__global__ void synthesise(const Args args) {'
@@ -410,9 +416,9 @@
   reason: It only allows one more iteration towards the same root.
 
 - file: 16-pipe-balance/pipe_balance.cu
-  after: 'const int lane = threadIdx.x % 32;'
-  line: 'const int first = blockIdx.x * kSymbolsPerBlock + threadIdx.x / 32 * kSymbolsPerWarp;'
-  becomes: 'const unsigned short first = blockIdx.x * kSymbolsPerBlock + threadIdx.x / 32 * kSymbolsPerWarp;'
+  after: 'const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;'
+  line: 'const unsigned first = blockIdx.x * kSymbolsPerBlock + warp * kSymbolsPerWarp + lane;'
+  becomes: 'const unsigned short first = blockIdx.x * kSymbolsPerBlock + warp * kSymbolsPerWarp + lane;'
   only_a_gpu_rejects_it: true
   reason: It needs over 65,535 symbols, which the largest size has.
 

@@ -36,7 +36,7 @@ constexpr std::array kCures{
          "Group inputs of similar length, or split the longest."},
     Cure{"uncoalesced_access",
          "Let neighbouring lanes take neighbouring addresses, through a tile of shared memory if "
-         "need be.",
+         "need be. If they read a few fields of wide records, give each field an array of its own.",
          "Lay the data out so that it works along the last, contiguous dimension, and avoid "
          "transposed or strided views."},
     Cure{"narrow_access",

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "profile/metrics.h"
+#include "protocol/counts.h"
 #include "rules/rules.h"
 
 namespace clinic {
@@ -112,10 +113,9 @@ Evidence atomic_contention(const Profile& profile) {
     return each.is({"RED", "REDG", "ATOM", "ATOMG"}) && !is_compare_and_swap(each);
   });
   if (profile.is_simulated) {
-    constexpr double kWaitingMultiprocessors = 16;
     const double count = atomics.sum(&Instruction::repeated);
     const SourceLine line = atomics.worst_line(&Instruction::repeated);
-    return {share_with(profile, kWaitingMultiprocessors * count), line,
+    return {share_with(profile, kTurnsOfAQueuedAtomic * count), line,
             fmt::format("{} makes {:.0f} atomic operations on one address, and the whole card does "
                         "those one at a time.",
                         line_name(line), count)};
@@ -125,10 +125,12 @@ Evidence atomic_contention(const Profile& profile) {
   const double part = std::min(count / profile[metric::kCycles], 1.0);
   return {
       part * idleness(profile), atomics.worst_line(),
-      fmt::format("{} makes {:.3g} million atomic operations, one every {:.2g} ns, while the "
-                  "SMs and DRAM are at most {} busy. Those on one address are done one at a time.",
-                  line_name(atomics.worst_line()), count / 1e6,
-                  profile[metric::kNanoseconds] / count, percent(1 - idleness(profile)))};
+      fmt::format(
+          "{} makes {} atomic operations, one every {:.2g} ns, while the "
+          "SMs and DRAM are at most {} busy. Those on one address are done one at a time.",
+          line_name(atomics.worst_line()),
+          count < 1e6 ? fmt::format("{:.0f}", count) : fmt::format("{:.1f} million", count / 1e6),
+          profile[metric::kNanoseconds] / count, percent(1 - idleness(profile)))};
 }
 
 Evidence memory_latency(const Profile& profile) {

@@ -145,6 +145,20 @@ TEST_F(SmallCourse, TheLoopStepsPastWhatTheSimulatorClearsOnlyUntilThereIsAGpu) 
   EXPECT_EQ(Progress(course).current()->number(), 1);
 }
 
+TEST_F(SmallCourse, WithNoGpuAChangeThatCompilesIsEnoughWhereTheSimulatorCannotRunTheCure) {
+  const auto current_after = [&](const std::string& source, Status status) {
+    const Course course(root);
+    write_file(course.lessons().front().learner_file(), source);
+    Progress(course).record(attempt(source, status, std::nullopt));
+    return Progress(course).current()->number();
+  };
+  EXPECT_EQ(current_after("cure", Status::not_timed), 1);
+  add("01-fill-the-gpu", "title: One\npoints: 10\nthreshold: 50\nmin_architecture: 90a\n");
+  EXPECT_EQ(current_after("starter", Status::not_timed), 1);
+  EXPECT_EQ(current_after("typo", Status::compile_error), 1);
+  EXPECT_EQ(current_after("cure", Status::not_timed), 11);
+}
+
 TEST_F(SmallCourse, AVerdictBelongsToTheTextThatEarnedIt) {
   const Course course(root);
   const Lesson& lesson = course.lessons().front();

@@ -38,8 +38,11 @@ bool replaces(const Attempt& later, const Attempt& earlier) {
 
 /// Where the fault cannot be counted, any right change to the starter has to do.
 bool is_done_on_simulator(const Attempt& attempt, const Lesson& lesson) {
+  // The simulator does not run the instructions that such a lesson's cure needs.
+  const bool can_only_compile = lesson.needed_architecture.is_exact && attempt.gpu.empty() &&
+                                attempt.status == Status::not_timed;
   return attempt.counted_fault == CountedFault::gone ||
-         (attempt.counted_fault == CountedFault::not_countable &&
+         ((attempt.counted_fault == CountedFault::not_countable || can_only_compile) &&
           attempt.source_hash !=
               KernelFiles::read(lesson.baseline()).value_or(KernelFiles{}).hash());
 }

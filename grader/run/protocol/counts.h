@@ -27,6 +27,9 @@ struct Tally {
   std::vector<std::optional<std::uint64_t>> example{};
 };
 
+/// Atomics on one address are done one at a time, while every SM of a small card waits.
+constexpr double kTurnsOfAQueuedAtomic = 16;
+
 /// Of one launch.
 struct Counts {
   std::string kernel;
@@ -40,7 +43,10 @@ struct Counts {
   /// Stands in for a time.
   [[nodiscard]] double work() const {
     double turns = 0;
-    for (const Tally& each : tallies) turns += (each.executed / 4) + each.sectors + each.wavefronts;
+    for (const Tally& each : tallies) {
+      turns += (each.executed / 4) + each.sectors + each.wavefronts +
+               (each.opcode == "ATOMG" ? kTurnsOfAQueuedAtomic * each.repeated : 0);
+    }
     return turns;
   }
 };
