@@ -4,7 +4,7 @@ part: 2
 threshold: 3.5
 credit_from: 1.5
 bottleneck: [uncoalesced_access]
-tempting_variants: [shared_arrays.cu, wide_loads.cu]
+tempting_variants: [shared_arrays.cu]
 hints:
   - A reading uses 12 bytes of a 128-byte record. How many bytes do its three loads move, and how
     often is each record read in one call of solve? Could another index or a wider load change that?
