@@ -1,8 +1,8 @@
 title: Asynchronous copies
 points: 10
 part: 2
-threshold: 1.27
-credit_from: 1.17
+threshold: 1.28
+credit_from: 1.18
 min_architecture: 80
 rules: {blocks_per_multiprocessor: 1, threads_per_block: 128}
 bottleneck: [memory_latency]

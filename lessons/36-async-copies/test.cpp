@@ -85,7 +85,7 @@ Benchmark lesson_benchmark(const Capacity& capacity) {
   // A bin's first sample needs no multiply-add, and its squares take that one's place.
   constexpr double kMultiplyAdds = kWindow * kFilters;
   return {.problem = [](Gpu& gpu, std::size_t n) { search(gpu, n, kTimedRecording); },
-          .size = (512 * capacity.multiprocessors) - 1,
+          .size = (1024 * capacity.multiprocessors) - 1,
           .bytes_per_item = sizeof(int) + ((kFilters + kBins) * sizeof(float)),
           .operations_per_item = 2 * kMultiplyAdds,
           .arithmetic = {.instructions_per_item = kMultiplyAdds},

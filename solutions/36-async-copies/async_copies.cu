@@ -22,11 +22,8 @@ __device__ void copy_part(float4* to, const float4* from) {
 }
 
 // These copies join the next group that is committed.
-__device__ void copy_decays(Tile& tile, const Args& args, unsigned candidate, int lane) {
-  const auto* decays = reinterpret_cast<const float4*>(args.decays);
-  if (lane < kDecayPieces) {
-    __pipeline_memcpy_async(&tile.decays[lane], &decays[kDecayPieces * candidate + lane], 16);
-  }
+__device__ void copy_decays(Tile& tile, const float4* from, int lane) {
+  if (lane < kDecayPieces) __pipeline_memcpy_async(&tile.decays[lane], from, 16);
 }
 
 __device__ void unpack(float* values, float4 piece) {
@@ -64,12 +61,13 @@ __global__ void __launch_bounds__(kThreads, 1) search(Args args) {
   const auto window_at = [&](unsigned frame) {
     return reinterpret_cast<const float4*>(args.samples + kFrame * frame) + lane;
   };
-  // Past the end, the last candidate is fetched again. The loop then needs no branch.
-  const auto after = [&](unsigned candidate) { return min(candidate + 1, end - 1); };
+  const auto* own_decays = reinterpret_cast<const float4*>(args.decays + kFilters * first) + lane;
+  const int* frames = args.frames + first;
 
-  const float4* from = window_at(args.frames[first]);
-  unsigned next_frame = args.frames[after(first)];
-  copy_decays(tile, args, first, lane);
+  const float4* from = window_at(frames[0]);
+  // Past the end, the last window is fetched again. The inner loop then needs no branch.
+  unsigned next_frame = frames[first + 1 < end ? 1 : 0];
+  copy_decays(tile, own_decays, lane);
   for (int part = 0; part < kParts - 1; ++part, from += kPartPieces) {
     copy_part(&tile.parts[part][lane], from);
   }
@@ -82,13 +80,15 @@ __global__ void __launch_bounds__(kThreads, 1) search(Args args) {
     float decays[kFilters];
     for (int i = 0; i < kDecayPieces; ++i) unpack(&decays[4 * i], tile.decays[i]);
     __syncwarp();
-    copy_decays(tile, args, after(candidate), lane);
+    own_decays += kDecayPieces;
+    if (candidate + 1 < end) copy_decays(tile, own_decays, lane);
 
     // A copy needs its address at once, so a frame is loaded one candidate ahead.
     const float4* next_window = window_at(next_frame);
-    next_frame = args.frames[after(after(candidate))];
+    if (candidate + 2 < end) next_frame = frames[2];
+    ++frames;
 
-#pragma unroll 1
+#pragma unroll 2  // All four would not fit in the instruction cache.
     for (unsigned part = 0; part < kParts; ++part, energy += 32) {
       // This part and the next have arrived, and all lanes have finished the last one.
       __pipeline_wait_prior(kParts - 3);
@@ -97,12 +97,12 @@ __global__ void __launch_bounds__(kThreads, 1) search(Args args) {
       float samples[kBinLength];
       const float4* bin = &tile.parts[part][lane * kBinPieces];
       unpack(samples, first_piece);
-      unpack(&samples[4], bin[1]);
+      for (int i = 1; i < 4; ++i) unpack(&samples[4 * i], bin[i]);
       // The next step can then start its arithmetic with no wait for shared memory.
       first_piece = tile.parts[(part + 1) % kParts][lane * kBinPieces];
       copy_part(&tile.parts[(part + kParts - 1) % kParts][lane], from);
       from = part == 0 ? next_window : from + kPartPieces;
-      for (int i = 2; i < kBinPieces; ++i) unpack(&samples[4 * i], bin[i]);
+      for (int i = 4; i < kBinPieces; ++i) unpack(&samples[4 * i], bin[i]);
       *energy = energy_of(samples, decays);
     }
   }
