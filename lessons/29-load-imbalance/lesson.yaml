@@ -1,8 +1,8 @@
 title: Load imbalance
 points: 10
 part: 2
-threshold: 45
-credit_from: 12.5
+threshold: 42
+credit_from: 12
 tempting_variants: [row_queue.cu]
 bottleneck: [load_imbalance]
 hints:

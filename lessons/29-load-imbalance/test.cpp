@@ -1,3 +1,4 @@
+#include <map>
 #include <random>
 
 #include "judge/lesson_test.h"
@@ -48,9 +49,9 @@ void multiply(Gpu& gpu, const std::vector<int>& lengths, int column_count = kUsu
               }));
 }
 
-/// The k-th longest row has a length in proportion to 1 / k. The seed gives the rows' order.
+/// The k-th longest row has a length in proportion to 1 / (k + 1). The seed gives the rows' order.
 std::vector<int> power_law(std::size_t rows, std::size_t entries, unsigned seed) {
-  const auto weight = [](std::size_t rank) { return 1 / static_cast<double>(rank + 1); };
+  const auto weight = [](std::size_t rank) { return 1 / static_cast<double>(rank + 2); };
   double total = 0;
   for (std::size_t rank = 0; rank < rows; ++rank) total += weight(rank);
   const double scale = static_cast<double>(entries) / total;
@@ -78,16 +79,19 @@ void multiply_power_law(Gpu& gpu, std::size_t entries) {
   multiply(gpu, power_law(rows_for(entries), entries, draw_seed(gpu)));
 }
 
-/// Times can depend on where the long rows lie, so those keep their numbers and offsets in every
-/// sample. The rows between them are shuffled, so that no preparation can be reused.
+/// Times depend on where the long rows lie, so those keep their numbers and offsets in every
+/// sample. The rows between them are rotated, so that no preparation can be reused.
 void multiply_with_fixed_long_rows(Gpu& gpu, std::size_t entries) {
   constexpr int kLongRow = 1000;
-  std::vector<int> lengths = power_law(rows_for(entries), entries, 1);
-  std::mt19937_64 random(draw_seed(gpu));
+  thread_local std::map<std::size_t, std::vector<int>> lengths_by_size;
+  if (!lengths_by_size.contains(entries)) {
+    lengths_by_size[entries] = power_law(rows_for(entries), entries, 1);
+  }
+  std::vector<int> lengths = lengths_by_size[entries];
   for (auto first = lengths.begin(); first != lengths.end();) {
     const auto long_row =
         std::find_if(first, lengths.end(), [](int length) { return length >= kLongRow; });
-    std::shuffle(first, long_row, random);
+    std::rotate(first, first + gpu.draw<std::ptrdiff_t>(0, long_row - first), long_row);
     first = long_row == lengths.end() ? long_row : long_row + 1;
   }
   multiply(gpu, lengths);
@@ -139,7 +143,7 @@ TEST_F(Limits, MostRowsAndColumns) {
 Benchmark lesson_benchmark(const Capacity& capacity) {
   constexpr std::size_t kEntryBytes = sizeof(int) + sizeof(float);
   constexpr double kRowBytes = sizeof(int) + sizeof(float);
-  // Far below the usual size, because one thread of the starter reads 7% of the entries.
+  // Far below the usual size, because one thread of the starter reads 4% of the entries.
   return {.problem = multiply_with_fixed_long_rows,
           .size = capacity.items(8 * kEntryBytes),
           .bytes_per_item = kEntryBytes + (kRowBytes / kMeanLength),
