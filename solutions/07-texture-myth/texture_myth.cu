@@ -21,8 +21,8 @@ __device__ float4 changes_at(const float4* samples) {
 }
 
 __global__ void detect_onsets(Args args) {
-  // The blocks go backwards, so that the short one, which is slower, starts first.
-  const unsigned start = (gridDim.x - 1 - blockIdx.x) * kSamplesPerBlock;
+  // Block 0 takes the last samples, because a short block is slower and should start first.
+  const unsigned start = ((blockIdx.x == 0 ? gridDim.x : blockIdx.x) - 1) * kSamplesPerBlock;
   const unsigned n = args.n;
   if (start + kSamplesPerBlock > n) {
 #pragma unroll 1

@@ -1,13 +1,17 @@
 #include "lesson.h"
 
 // Four chains are just enough for the latency. Time any change: see the walk-through.
-constexpr int kChains = 8;
+constexpr int kChains = 4;
 
 // v is x minus the x before it, so a step does not need it, and takes two instructions, not three.
-__global__ void ring(Args args, float two_less_stiffness) {
+__global__ void __launch_bounds__(kThreads, 1) ring(Args args, float two_less_stiffness) {
   const unsigned n = args.n;
   const unsigned threads = gridDim.x * kThreads;
-  const auto start_of = [&](unsigned i) { return i < n ? args.starts[i] : float2{}; };
+  // A load of a float2 would need neighbouring registers, and leave the compiler less choice.
+  const auto* words = reinterpret_cast<const float*>(args.starts);
+  const auto start_of = [&](unsigned i) {
+    return i < n ? float2{words[2 * i], words[2 * i + 1]} : float2{};
+  };
 
   unsigned first = blockIdx.x * kThreads + threadIdx.x;
   float2 starts[kChains];
@@ -21,10 +25,10 @@ __global__ void ring(Args args, float two_less_stiffness) {
       // No other warp can work while this one waits, so the next group loads during the steps.
       starts[c] = start_of(first + (kChains + c) * threads);
     }
-#pragma unroll 64
+#pragma unroll 128
     for (int step = 0; step < kSteps; ++step) {
       for (int c = 0; c < kChains; ++c) {
-        const float next = x[c] * (two_less_stiffness - x[c] * x[c]) - before[c];
+        const float next = fmaf(x[c], fmaf(-x[c], x[c], two_less_stiffness), -before[c]);
         before[c] = x[c];
         x[c] = next;
       }

@@ -1,13 +1,17 @@
 // The search is a matrix product of bytes, so the tensor cores can do it.
+#include <cuda_pipeline.h>
+
 #include <climits>
 
 #include "lesson.h"
 
 constexpr int kThreads = 128;
-constexpr int kBatches =
-    8;  // For each warp. A batch is 32 symbols, and gives a result to each lane.
+// For each warp. A batch is 32 symbols, and gives a result to each lane.
+constexpr int kBatches = 16;
+constexpr int kBatchesPerWait = 4;
+constexpr int kWarps = kThreads / 32;
 constexpr int kSymbolsPerWarp = 32 * kBatches;
-constexpr int kSymbolsPerBlock = kThreads / 32 * kSymbolsPerWarp;
+constexpr int kSymbolsPerBlock = kWarps * kSymbolsPerWarp;
 
 // Correlates two groups of 8 symbols with a group of 8 codes, on the tensor cores. A group is 32
 // words, and lane l gives word l of each. It gets the correlations of symbol l / 4 with code
@@ -31,16 +35,12 @@ __device__ int4 correlate(int first_symbols, int second_symbols, int codes) {
   return sums;
 }
 
-// Two lanes each have a candidate for `a` and one for `b`. The lower lane gets the better `a`, and
-// the upper lane the better `b`.
-__device__ int merge(int a, int b, int distance) {
-  const bool is_upper = threadIdx.x & distance;
-  return max(is_upper ? b : a, __shfl_xor_sync(0xffffffff, is_upper ? a : b, distance));
-}
-
-// Lane l gets the result of symbol l / 4 of group l % 4.
-__device__ int search_batch(const int (&symbols)[4], const int (&codes)[kCodes / 8]) {
-  int best[4] = {INT_MIN, INT_MIN, INT_MIN, INT_MIN};
+// A batch in shared memory has four words for each symbol. They hold its chips at first, and then
+// four lanes' best correlations. Lane l gets the result of symbol l.
+__device__ int search_batch(int4* batch, const int (&codes)[kCodes / 8], int lane) {
+  int* words = reinterpret_cast<int*>(batch) + lane;
+  int symbols[4], best[4] = {INT_MIN, INT_MIN, INT_MIN, INT_MIN};
+  for (int group = 0; group < 4; ++group) symbols[group] = words[32 * group];
 #pragma unroll
   for (int c = 0; c < kCodes / 8; ++c) {
     for (int group = 0; group < 4; group += 2) {
@@ -49,36 +49,55 @@ __device__ int search_batch(const int (&symbols)[4], const int (&codes)[kCodes /
       best[group + 1] = __vimax3_s32(best[group + 1], sums.z, sums.w);
     }
   }
-  return merge(merge(best[0], best[1], 1), merge(best[2], best[3], 1), 2);
+  for (int group = 0; group < 4; ++group) words[32 * group] = best[group];
+  __syncwarp();
+  const int4 four = batch[lane];
+  return max(__vimax3_s32(four.x, four.y, four.z), four.w);
 }
 
-__global__ void __launch_bounds__(kThreads)
-    search(const int* __restrict__ symbol_words, const int* __restrict__ code_words,
-           int* __restrict__ best, int n) {
-  const int lane = threadIdx.x % 32;
-  const int first = blockIdx.x * kSymbolsPerBlock + threadIdx.x / 32 * kSymbolsPerWarp;
+// A warp searches its symbols. With kWhole, they all exist, and the compiler drops the tests.
+template <bool kWhole>
+__device__ void search_tile(int4 (&tile)[kBatches][32], const Args& args, unsigned first,
+                            int lane) {
+  const auto exists = [&](int batch) { return kWhole || first + 32 * batch < args.n; };
 
-  // All the loads come first, so that they are in flight together.
-  const int* own_words = symbol_words + 4 * first + lane;
-  const int left = n - first - lane / 4;
-  int symbols[kBatches][4], codes[kCodes / 8];
-#pragma unroll
-  for (int group = 0; group < 4 * kBatches; ++group)
-    symbols[group / 4][group % 4] = 8 * group < left ? own_words[32 * group] : 0;
-  for (int c = 0; c < kCodes / 8; ++c) codes[c] = code_words[32 * c + lane];
+  int codes[kCodes / 8];
+  for (int c = 0; c < kCodes / 8; ++c)
+    codes[c] = reinterpret_cast<const int*>(args.codes)[32 * c + lane];
 
+  // All the copies are in flight together, and the search starts when the first are complete.
+  const Chips* symbols = args.symbols + first;
 #pragma unroll
-  for (int batch = 0; batch < kBatches; ++batch) {
-    const int result = search_batch(symbols[batch], codes);
-    const int i = first + 32 * batch + lane % 4 * 8 + lane / 4;
-    if (i < n) best[i] = result;
+  for (int b = 0; b < kBatches; ++b) {
+    if (exists(b)) __pipeline_memcpy_async(&tile[b][lane], symbols + 32 * b, sizeof(Chips));
+    if (b % kBatchesPerWait == kBatchesPerWait - 1) __pipeline_commit();
+  }
+
+  int* best = args.best + first;
+#pragma unroll
+  for (int b = 0; b < kBatches; ++b) {
+    if (b % kBatchesPerWait == 0) {
+      __pipeline_wait_prior((kBatches - 1 - b) / kBatchesPerWait);
+      __syncwarp();
+    }
+    const int result = search_batch(tile[b], codes, lane);
+    if (exists(b)) best[32 * b] = result;
+  }
+}
+
+__global__ void __launch_bounds__(kThreads) search(Args args) {
+  __shared__ int4 tiles[kWarps][kBatches][32];
+  const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
+  const unsigned first = blockIdx.x * kSymbolsPerBlock + warp * kSymbolsPerWarp + lane;
+  if (blockIdx.x < args.n / kSymbolsPerBlock) {
+    search_tile<true>(tiles[warp], args, first, lane);
+  } else {
+    search_tile<false>(tiles[warp], args, first, lane);
   }
 }
 
 void solve(const Args& args, cudaStream_t stream) {
   if (args.n == 0) return;
   const unsigned blocks = (args.n + kSymbolsPerBlock - 1) / kSymbolsPerBlock;
-  search<<<blocks, kThreads, 0, stream>>>(reinterpret_cast<const int*>(args.symbols),
-                                          reinterpret_cast<const int*>(args.codes), args.best,
-                                          args.n);
+  search<<<blocks, kThreads, 0, stream>>>(args);
 }

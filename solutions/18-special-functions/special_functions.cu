@@ -1,46 +1,50 @@
 #include "lesson.h"
 
-constexpr int kThreads = 256;
-constexpr int kVoicesPerBlock = 4 * kThreads;
+constexpr int kThreads = 128;
+
+template <int kVoices>
+struct alignas(kVoices * sizeof(float)) Voices {
+  float values[kVoices];
+};
 
 // Clenshaw's method. The terms t[h] = brightness^h * sin(h * phase) obey
 // t[h + 1] = twice_real * t[h] - squared * t[h - 1], and running that backwards adds the
-// amplitudes too.
-__device__ float sound_of(float phase, float brightness, const Args& args) {
-  // Measured from a quarter turn, the angle is where the hardware's sine is at its most accurate.
-  const float angle = 1.57079633f - phase;
-  const float twice_real = 2 * brightness * __sinf(angle);
-  const float squared = brightness * brightness;
-  float next = args.amplitudes[kHarmonics - 1];
-  float after = 0;
+// amplitudes too. The speed depends on how registers are assigned, so time any change.
+template <int kVoices>
+__global__ void __launch_bounds__(kThreads, 6) synthesise(const Args args, unsigned first_group) {
+  const unsigned group = first_group + blockIdx.x * kThreads + threadIdx.x;
+  if (group >= args.n / kVoices) return;
+  const auto phases = reinterpret_cast<const Voices<kVoices>*>(args.phases)[group];
+  const auto brightnesses = reinterpret_cast<const Voices<kVoices>*>(args.brightnesses)[group];
+
+  float twice_real[kVoices], squared[kVoices], first_term[kVoices], sum[kVoices], partial[kVoices];
+  for (int v = 0; v < kVoices; ++v) {
+    // Measured from a quarter turn, the angle is where the hardware's sine is at its most accurate.
+    const float angle = 1.57079633f - phases.values[v], brightness = brightnesses.values[v];
+    twice_real[v] = 2 * brightness * __sinf(angle);
+    squared[v] = brightness * brightness;
+    first_term[v] = brightness * __cosf(angle);
+    sum[v] = args.amplitudes[kHarmonics - 1];
+    partial[v] = args.amplitudes[kHarmonics - 2];
+  }
 #pragma unroll
-  for (int h = kHarmonics - 1; h >= 1; --h) {
-    const float now = fmaf(twice_real, next, fmaf(-squared, after, args.amplitudes[h - 1]));
-    after = next;
-    next = now;
+  for (int h = kHarmonics - 2; h >= 1; --h) {
+    for (int v = 0; v < kVoices; ++v) {
+      // Both instructions take `sum` as their second factor, so its register is read once.
+      const float next_partial = fmaf(-squared[v], sum[v], args.amplitudes[h - 1]);
+      sum[v] = fmaf(twice_real[v], sum[v], partial[v]);
+      partial[v] = next_partial;
+    }
   }
-  return next * brightness * __cosf(angle);
+  Voices<kVoices> sound;
+  for (int v = 0; v < kVoices; ++v)
+    sound.values[v] = fmaf(twice_real[v], sum[v], partial[v]) * first_term[v];
+  reinterpret_cast<Voices<kVoices>*>(args.sound)[group] = sound;
 }
 
-// Four voices share each amplitude's fetch and the work of indexing. Asking for only four blocks
-// on an SM lets the compiler spend more registers on them.
-__global__ void __launch_bounds__(kThreads, 4) synthesise(const Args args) {
-  const std::size_t first = 4 * (std::size_t{blockIdx.x} * blockDim.x + threadIdx.x);
-  if (first + 4 <= args.n) {
-    const float4 p = *reinterpret_cast<const float4*>(args.phases + first);
-    const float4 b = *reinterpret_cast<const float4*>(args.brightnesses + first);
-    *reinterpret_cast<float4*>(args.sound + first) = {
-        sound_of(p.x, b.x, args), sound_of(p.y, b.y, args), sound_of(p.z, b.z, args),
-        sound_of(p.w, b.w, args)};
-  } else {
-#pragma unroll 1
-    for (std::size_t i = first; i < args.n; ++i)
-      args.sound[i] = sound_of(args.phases[i], args.brightnesses[i], args);
-  }
-}
-
+// Four voices share each amplitude's fetch and the work of indexing. Up to three are left over.
 void solve(const Args& args, cudaStream_t stream) {
-  if (args.n == 0) return;
-  const unsigned blocks = (args.n + kVoicesPerBlock - 1) / kVoicesPerBlock;
-  synthesise<<<blocks, kThreads, 0, stream>>>(args);
+  const unsigned quads = args.n / 4;
+  if (quads > 0) synthesise<4><<<(quads + kThreads - 1) / kThreads, kThreads, 0, stream>>>(args, 0);
+  if (4 * quads < args.n) synthesise<1><<<1, kThreads, 0, stream>>>(args, 4 * quads);
 }
