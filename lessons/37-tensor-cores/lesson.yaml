@@ -1,15 +1,15 @@
 title: Tensor cores
 points: 10
 part: 2
-threshold: 3.2
-credit_from: 2.1
+threshold: 3.5
+credit_from: 2.3
 bottleneck: [no_tensor_cores]
 tempting_variants: [larger_tiles.cu]
 ladder:
-  - {speedup: 2.6, step: WMMA with several fragments of sums}
-  - {speedup: 6.74, step: padded tiles in shared memory}
-  - {speedup: 12.1, step: mma with asynchronous copies}
-  - {speedup: 17.6, step: larger tiles with fragments loaded ahead}
+  - {speedup: 2.61, step: WMMA with several fragments of sums}
+  - {speedup: 6.57, step: padded tiles in shared memory}
+  - {speedup: 12.0, step: mma with asynchronous copies}
+  - {speedup: 17.3, step: larger tiles with fragments loaded ahead}
 hints:
   - Which instruction does the multiplying, and how many multiply-adds does each one do? No tuning
     of this kernel can exceed the card's single-precision peak.

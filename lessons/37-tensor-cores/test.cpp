@@ -26,10 +26,13 @@ void multiply(Gpu& gpu, Shape shape) {
   expect_product(gpu, {shape, true, kShareOfTerms, 0}, a, b, c);
 }
 
-void multiply_layer(Gpu& gpu, std::size_t size) {
-  const std::size_t side = size / 16 * 16;
-  multiply(gpu, {side, side, 2 * side});
+/// A layer with 8192 inputs and 3072 outputs. It is smaller if there are few rows.
+Shape layer_for(std::size_t rows) {
+  const std::size_t m = rows / 16 * 16;
+  return {m, std::min<std::size_t>(m, 3072), std::min<std::size_t>(2 * m, 8192)};
 }
+
+void multiply_layer(Gpu& gpu, std::size_t rows) { multiply(gpu, layer_for(rows)); }
 
 /// A multiple of 16 from the seed, between about `largest / 2` and `largest`.
 std::size_t drawn(std::size_t largest) { return 16 * edge_sizes(largest / 16).back(); }
@@ -57,22 +60,24 @@ using TensorCores = SizedLessonTest<Shape>;
 TEST_P(TensorCores, MatchesReference) { multiply(gpu, GetParam()); }
 INSTANTIATE_TEST_SUITE_P(Shapes, TensorCores, testing::ValuesIn(shapes()));
 
-Amounts amounts_for(std::size_t size) {
-  const auto side = static_cast<double>(size);
-  const double k = 2 * side;
-  return {.bytes = (2 * sizeof(__half) * side * k) + (sizeof(float) * side * side),
-          .operations = 2 * side * side * k,
-          .instructions = side * side * k};
+Amounts amounts_for(std::size_t rows) {
+  const auto [m, n, k] = layer_for(rows);
+  const auto terms = static_cast<double>(m * n * k);
+  return {.bytes = static_cast<double>((sizeof(__half) * (m + n) * k) + (sizeof(float) * m * n)),
+          .operations = 2 * terms,
+          .instructions = terms};
 }
 
 }  // namespace
 
 Benchmark lesson_benchmark(const Capacity& capacity) {
-  // The size is the side of a square result. Its sums are twice as long as that.
-  std::size_t side = 4096;
-  while (amounts_for(side).bytes > static_cast<double>(capacity.bytes)) side /= 2;
+  // The size is the number of rows. With a multiple of 32 for each SM, the usual tiles divide
+  // evenly among the SMs, so an idle last wave does not decide the time.
+  const std::size_t unit = 32 * std::max<std::size_t>(capacity.multiprocessors, 1);
+  std::size_t rows = std::min((4096 + unit - 1) / unit * unit, kLargestSide);
+  while (amounts_for(rows).bytes > static_cast<double>(capacity.bytes)) rows /= 2;
   return {.problem = multiply_layer,
-          .size = side,
+          .size = rows,
           .arithmetic = {"mma"},
           .largest = kLargestSide,
           .amounts = amounts_for};

@@ -1,17 +1,17 @@
 title: Matrix multiplication on Hopper
 points: 10
 part: 2
-threshold: 1.7
-share_of_cure: 0.85
-credit_from: 1.4
+threshold: 1.75
+share_of_cure: 0.88
+credit_from: 1.45
 min_architecture: 90a
-bottleneck: [shared_memory_throughput]
+bottleneck: [no_wgmma]
 tempting_variants: [tuned_mma.cu]
 ladder:
-  - {speedup: 1.34, step: TMA and wgmma}
+  - {speedup: 1.38, step: TMA and wgmma}
   - {speedup: 1.98, step: a ring of stages with a warp that only copies}
-  - {speedup: 2.26, step: persistent blocks with stores by TMA}
-  - {speedup: 2.32, step: stores during the next tile}
+  - {speedup: 2.27, step: persistent blocks with stores by TMA}
+  - {speedup: 2.31, step: stores during the next tile}
 hints:
   - Only wgmma runs the tensor cores at their full rate. First get right answers from one warpgroup
     and one stage, with tiles that are 64 terms deep. Then ask what the tensor cores wait for.
