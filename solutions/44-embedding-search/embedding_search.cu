@@ -4,14 +4,14 @@
 
 #include "lesson.h"
 
-constexpr int kWarps = 32;
+constexpr int kWarps = 16;
 constexpr int kThreads = 32 * kWarps;
 
 // A warp takes eight documents at a time. Four lanes share a code, and each has one piece of it.
 constexpr int kRows = 8;
 constexpr int kPieces = 4;
 constexpr int kPartsPerPiece = kParts / kPieces;
-constexpr int kSteps = 16;
+constexpr int kSteps = 32;
 constexpr int kDocumentsPerBlock = kWarps * kSteps * kRows;
 
 // A Match as one number, with the distance above the document. The nearer is the smaller.
@@ -78,7 +78,7 @@ __global__ void __launch_bounds__(kThreads, 1) search(Args args) {
   }
 
   Key best[2] = {ULLONG_MAX, ULLONG_MAX};
-#pragma unroll 1
+#pragma unroll 2
   for (int first = start; first < end; first += kRows) {
     const int document = first + row;
     const unsigned words[] = {next.x, next.y, next.z, next.w};
