@@ -4,7 +4,7 @@
 
 constexpr int kThreads = 512;
 constexpr int kVerticesPerBlock = 64;  // A power of two.
-constexpr int kEdgesInFlight = 2;      // For each thread.
+constexpr int kEdgesInFlight = 5;      // For each thread.
 constexpr std::uint32_t kAllScenarios = ~0u;
 
 // The generator and the chances, each multiplied by 2^32 / modulus. The state then fills the high
@@ -75,18 +75,19 @@ __global__ void __launch_bounds__(kThreads)
   __syncthreads();
 
   for (int first = begin + thread; first < end; first += kEdgesInFlight * kThreads) {
-    // The edges are read once in a step. __ldcg leaves L1 to `before`, which is read many times.
+    // A thread requests all of its edges before it uses the first.
     int senders[kEdgesInFlight] = {};
     std::uint32_t words[kEdgesInFlight] = {};
 #pragma unroll
     for (int i = 0; i < kEdgesInFlight; ++i) {
       const int edge = first + i * kThreads;
       if (edge >= end) continue;
-      senders[i] = __ldcg(args.senders + edge);
-      words[i] = IsFirst ? __ldcs(args.seeds + edge) : __ldcg(args.scratch + edge);
+      senders[i] = args.senders[edge];
+      words[i] = IsFirst ? args.seeds[edge] : args.scratch[edge];
     }
 
-    // The scenarios in which each edge brings the message.
+    // The scenarios in which each edge brings the message. An edge that is closed in all of them
+    // needs no scattered load.
     std::uint32_t brings[kEdgesInFlight] = {};
 #pragma unroll
     for (int i = 0; i < kEdgesInFlight; ++i) {

@@ -159,7 +159,12 @@ void evaluate(Gpu& gpu, const Crystal& crystal) {
               }));
 }
 
-void evaluate_crystal(Gpu& gpu, std::size_t atoms) { evaluate(gpu, crystal_of(atoms)); }
+void evaluate_crystal(Gpu& gpu, std::size_t atoms) {
+  // The timed samples share one crystal, which takes longer to make than they take to run.
+  thread_local Crystal crystal;
+  if (crystal.counts.size() != atoms) crystal = crystal_of(atoms);
+  evaluate(gpu, crystal);
+}
 
 /// Shuffles each list, and keeps a drawn part of it.
 Crystal with_drawn_lists(Gpu& gpu, Crystal crystal) {

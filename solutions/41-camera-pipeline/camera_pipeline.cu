@@ -4,9 +4,9 @@
 constexpr int kWarp = 32;
 constexpr int kRepairSide = 2 * kRepairRadius + 1;
 constexpr int kRepairWarps = 4;
-constexpr int kRepairRows = 6;  // For each thread.
-constexpr int kDenoiseWarps = 8;
-constexpr int kDenoiseRows = 8;  // For each thread.
+constexpr int kRepairRows = 8;  // For each thread.
+constexpr int kDenoiseWarps = 4;
+constexpr int kDenoiseRows = 6;  // For each thread.
 static_assert(kRepairSide == 5 && kRepairRows % 2 == 0, "repair finds two medians of 25 at a time");
 
 // Outside the frame, the nearest pixel of the edge is used.

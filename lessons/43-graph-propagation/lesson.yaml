@@ -3,6 +3,7 @@ points: 10
 part: 3
 threshold: 5
 bottleneck: [load_imbalance, integer_division]
+tempting_variants: [first_guess.cu]
 hints:
   - Find the time of each of the four kernels. One of them is launched three times, so add up its
     launches. Which two kernels take nearly all of the time?

@@ -120,9 +120,12 @@ TEST_P(GraphPropagation, MatchesReference) {
   propagate(gpu, drawn_degrees(gpu, vertices, 0, 9),
             {.modulus_bits = gpu.draw(24, 32), .origins = static_cast<int>((vertices + 3) / 4)});
 }
-INSTANTIATE_TEST_SUITE_P(Sizes, GraphPropagation, testing::ValuesIn(edge_sizes(1100)));
+INSTANTIATE_TEST_SUITE_P(Sizes, GraphPropagation, testing::Values(0, 1, 33, 256, 1025));
 
 using Graphs = LessonTest;
+TEST_F(Graphs, DrawnSize) {
+  propagate(gpu, drawn_degrees(gpu, gpu.draw<std::size_t>(34, 600), 0, 9), {.origins = 17});
+}
 TEST_F(Graphs, NoEdges) { propagate(gpu, std::vector<int>(2051), {.origins = 1500}); }
 TEST_F(Graphs, NoOrigins) { propagate(gpu, drawn_degrees(gpu, 37, 0, 9), {}); }
 TEST_F(Graphs, OnlyOrigins) { propagate(gpu, drawn_degrees(gpu, 37, 0, 9), {.origins = 37}); }
@@ -142,10 +145,7 @@ using Generators = LessonTest;
 TEST_F(Generators, Smallest) {
   propagate(gpu, drawn_degrees(gpu, 99, 0, 40), {.modulus_bits = 24, .origins = 20});
 }
-TEST_F(Generators, Largest) {
-  propagate(gpu, drawn_degrees(gpu, 99, 0, 40), {.modulus_bits = 32, .origins = 20});
-}
-TEST_F(Generators, AnyChances) {
+TEST_F(Generators, LargestWithAnyChances) {
   const auto change = [&](Args& args) {
     for (std::uint32_t& chance : args.chances) chance = gpu.draw(0U, ~0U);
     args.chances[3] = 0;

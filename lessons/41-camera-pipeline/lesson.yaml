@@ -3,6 +3,7 @@ points: 10
 part: 3
 threshold: 6
 bottleneck: [local_memory, divergent_constant_loads]
+tempting_variants: [first_guess.cu]
 hints:
   - Find the time of each of the three kernels before you change any of them. What is the most that
     you could gain if the shortest one took no time at all?

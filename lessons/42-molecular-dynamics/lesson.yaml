@@ -3,6 +3,7 @@ points: 10
 part: 3
 threshold: 9
 bottleneck: [uncoalesced_access, atomic_contention, special_functions]
+tempting_variants: [first_guess.cu]
 hints:
   - Find the time of each of the three kernels. For each, work out how long its bytes would take at
     the speed of a copy. Which kernels are far from that?
