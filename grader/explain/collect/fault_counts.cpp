@@ -48,11 +48,8 @@ CallCounts simulated_counts(const GradingHost& host, const Lesson& lesson, const
   const fs::path module = host.compiler().compile(source).module.value();
   CasesReport report = Simulation(host, lesson, {tests_module(host, lesson), module}, seed).count();
   if (report.failure) throw std::runtime_error(report.failure->message);
-  CallCounts& call = report.counts;
-  if (call.empty()) throw std::runtime_error("no kernel was launched.");
-  const auto is_minor = [](const Counts& each) { return each.share < kLeastShareOfCall; };
-  call.erase(std::remove_if(call.begin() + 1, call.end(), is_minor), call.end());
-  return std::move(call);
+  if (report.counts.empty()) throw std::runtime_error("no kernel was launched.");
+  return std::move(report.counts);
 }
 
 CountedCall diagnose_counts(const GradingHost& host, const Source& source, const CallCounts& call) {
@@ -62,9 +59,13 @@ CountedCall diagnose_counts(const GradingHost& host, const Source& source, const
   kernels.reserve(call.size());
   for (const Counts& counts : call)
     kernels.push_back(simulated_profile(counts, listing.has_stack(), host.architecture()));
-  Diagnosis diagnosis = diagnose_problem(kernels);
+  const auto minor = std::stable_partition(
+      kernels.begin() + 1, kernels.end(),
+      [](const Profile& each) { return each.share_of_time >= kLeastShareOfCall; });
+  Diagnosis diagnosis = diagnose_problem({kernels.begin(), minor});
+  // A lock or the heap can take most of the time in a kernel that does little of the work.
   for (const Profile& kernel : kernels) add_uncounted_suspects(listing, kernel, diagnosis.findings);
-  // Those suspects are of the whole file, so each kernel has added them.
+  // Kernels that share a function have each added its suspects.
   std::set<std::pair<std::string, int>> seen;
   std::erase_if(diagnosis.findings,
                 [&](const Finding& each) { return !seen.emplace(each.name, each.line).second; });

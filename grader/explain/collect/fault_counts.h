@@ -7,8 +7,8 @@
 
 namespace clinic {
 
-/// Of one call on a small problem, less the kernels that do little of its work. Throws
-/// std::runtime_error, with the reason, if the simulator cannot run that.
+/// Of one call on a small problem. Throws std::runtime_error, with the reason, if the simulator
+/// cannot run that.
 CallCounts simulated_counts(const GradingHost& host, const Lesson& lesson, const Source& source,
                             std::uint64_t seed);
 

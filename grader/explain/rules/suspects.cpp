@@ -206,7 +206,8 @@ void add_uncounted_suspects(const Listing& listing, const Profile& simulated,
     if (each.name == "device_malloc" || each.name == "lock_contention") {
       findings.insert(findings.begin() + foremost++, std::move(each));
     } else if (each.name == "divergent_constant_loads" &&
-               share_of(each.line) >= kLeastShareOfLine) {
+               share_of(each.line) >= kLeastShareOfLine &&
+               simulated.share_of_time >= kLeastShareOfCall) {
       findings.push_back(std::move(each));
     }
   }
