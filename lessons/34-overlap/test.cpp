@@ -1,4 +1,5 @@
 #include <array>
+#include <limits>
 
 #include "judge/lesson_test.h"
 #include "lesson.h"
@@ -65,9 +66,17 @@ void filter_records(Gpu& gpu, std::size_t records) {
   };
   EXPECT_THAT(filtered, MatchesRows(kSamples, filtered_record));
 
-  // A peak needs its whole record, so the peaks are checked where every record was worked out.
-  if (!gpu.checks_everything()) return;
-  const auto peak = [&](std::size_t record) { return Near{largest[record], tolerance}; };
+  // A peak needs its whole record, so only one peak in each window of a timed sample is worked out.
+  constexpr std::size_t kWindow = 128;
+  const auto chosen = gpu.draw<std::size_t>(0, kWindow - 1);
+  const auto peak = [&](std::size_t record) {
+    if (!gpu.checks_everything()) {
+      if (record % kWindow != chosen) return Near{0, std::numeric_limits<double>::max()};
+      std::vector<Near> samples(kSamples);
+      filtered_record(record, samples);
+    }
+    return Near{largest[record], tolerance};
+  };
   EXPECT_THAT(peaks, MatchesElements(peak));
 }
 

@@ -68,13 +68,15 @@ void search_among(Gpu& gpu, const Input<std::int8_t>& queries, const Input<std::
   gpu.solve(Args{queries, centroids, codes.as<const std::uint8_t>(), tables, distances,
                  nearest.as<Match>(), static_cast<int>(n)});
 
+  // The nearest document depends on every distance, so a third of the timed samples check it.
+  const bool checks_nearest = gpu.checks_everything() || gpu.draw(0, 2) == 0;
   std::vector<Distances> parts;
   std::vector<Distances> all;
   std::once_flag once;
   const auto distance = [&](std::size_t query, std::size_t document) {
     std::call_once(once, [&] {
       parts = distances_of_parts(queries, centroids);
-      if (gpu.checks_everything()) all = distances_of_all(parts, codes);
+      if (checks_nearest) all = distances_of_all(parts, codes);
     });
     return all.empty() ? distances_of_document(parts, codes, document)[query]
                        : all[document][query];
@@ -90,8 +92,7 @@ void search_among(Gpu& gpu, const Input<std::int8_t>& queries, const Input<std::
   };
   // The arithmetic is exact, so there is no tolerance.
   EXPECT_THAT(distances, MatchesElements([&](std::size_t i) { return distance(i / n, i % n); }));
-  // The nearest document depends on every distance, so it is checked when all of those are.
-  if (!gpu.checks_everything()) return;
+  if (!checks_nearest) return;
   EXPECT_THAT(nearest, MatchesRows(std::size_t{2}, first_of_nearest));
 }
 

@@ -187,8 +187,8 @@ void assess(Gpu& gpu, std::size_t n, const Market& market, const std::vector<flo
                  static_cast<int>(market.steps),
                  {market.seed[0], market.seed[1]}});
 
-  // A shortfall depends on every scenario, so it is checked when all of those are.
-  if (!gpu.checks_everything()) {
+  // A shortfall depends on every scenario, so a third of the timed samples check it.
+  if (!gpu.checks_everything() && gpu.draw(0, 2) > 0) {
     check_windows(market, levels, values);
     return;
   }
