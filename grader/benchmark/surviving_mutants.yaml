@@ -262,6 +262,13 @@
   becomes: 'for (int k = 0; k <= kSymbolsPerThread; ++k)'
   reason: It is undefined in C++, but nothing reads the extra element, and nvcc removes the access. The compiled kernel is right.
 
+- file: 16-pipe-balance/pipe_balance.cu
+  after: 'const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;'
+  line: 'const unsigned first = blockIdx.x * kSymbolsPerBlock + warp * kSymbolsPerWarp + lane;'
+  becomes: 'const unsigned short first = blockIdx.x * kSymbolsPerBlock + warp * kSymbolsPerWarp + lane;'
+  only_a_gpu_rejects_it: true
+  reason: It needs over 65,535 symbols, which the largest size has.
+
 - file: 17-double-literals/double_literals.cu
   after: 'const unsigned groups = args.n / kTraces;'
   line: 'const unsigned group = blockIdx.x * kThreads + threadIdx.x;'
@@ -391,37 +398,6 @@
   becomes: 'const unsigned short index = blockIdx.x * kChannels + threadIdx.x / kWarp;'
   reason: The contract keeps this index below 65536.
 
-- file: 24-phase-flash/variants/one_loop.cu
-  after: '__global__ void flash_cells(const Args args) {'
-  line: 'const std::size_t cell = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
-  becomes: 'const unsigned short cell = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
-  reason: The contract keeps this index below 65536.
-
-- file: 24-phase-flash/variants/one_loop.cu
-  after: 'c0 = big_b * (big_b * (big_b + 1) - big_a);'
-  line: 'double z = phase.z > 0 ? phase.z : sign > 0 ? big_b : 1 + big_b;'
-  becomes: 'double z = phase.z > 0 ? phase.z : false ? big_b : 1 + big_b;'
-  reason: Above 60 bar an oil's cubic has one root above B, which either first guess finds.
-
-- file: 24-phase-flash/variants/bigger_blocks.cu
-  after: '__device__ double balance(Work& work, double vapour) {'
-  line: 'for (int iteration = 0; iteration < kMostIterations; ++iteration) {'
-  becomes: 'for (int iteration = 0; iteration <= kMostIterations; ++iteration) {'
-  reason: It only allows one more iteration towards the same root.
-
-- file: 24-phase-flash/variants/bigger_blocks.cu
-  after: 'bool settled = false;'
-  line: 'for (int iteration = 0; iteration < kMostIterations && !settled; ++iteration) {'
-  becomes: 'for (int iteration = 0; iteration <= kMostIterations && !settled; ++iteration) {'
-  reason: It only allows one more iteration towards the same root.
-
-- file: 16-pipe-balance/pipe_balance.cu
-  after: 'const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;'
-  line: 'const unsigned first = blockIdx.x * kSymbolsPerBlock + warp * kSymbolsPerWarp + lane;'
-  becomes: 'const unsigned short first = blockIdx.x * kSymbolsPerBlock + warp * kSymbolsPerWarp + lane;'
-  only_a_gpu_rejects_it: true
-  reason: It needs over 65,535 symbols, which the largest size has.
-
 - file: 23-gps-correlator/gps_correlator.cu
   after: 'reinterpret_cast<unsigned*>(crossings.negative)[lane] = own;'
   line: '__syncwarp();'
@@ -446,30 +422,74 @@
   becomes: 'unsigned places[32 - 1];'
   reason: The last place is 0 and is never read. It falls on the first of `behind`, which is 0 too.
 
+- file: 24-phase-flash/variants/one_loop.cu
+  after: '__global__ void flash_cells(const Args args) {'
+  line: 'const std::size_t cell = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  becomes: 'const unsigned short cell = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  reason: The contract keeps this index below 65536.
+
+- file: 24-phase-flash/variants/one_loop.cu
+  after: 'c0 = big_b * (big_b * (big_b + 1) - big_a);'
+  line: 'double z = phase.z > 0 ? phase.z : sign > 0 ? big_b : 1 + big_b;'
+  becomes: 'double z = phase.z > 0 ? phase.z : false ? big_b : 1 + big_b;'
+  reason: Above 60 bar an oil's cubic has one root above B, which either first guess finds.
+
 - file: 24-phase-flash/phase_flash.cu
   after: 'flash_cells(const Args args, const RoughFluid rough_fluid) {'
   line: 'const unsigned n = args.n, first = blockIdx.x * kThreads, cell = min(first + threadIdx.x, n - 1);'
   becomes: 'const unsigned short n = args.n, first = blockIdx.x * kThreads, cell = min(first + threadIdx.x, n - 1);'
   reason: There are at most 32,768 cells.
 
-- file: 25-struct-of-arrays/struct_of_arrays.cu
-  after: '__global__ void later_sweep(Args args, Positions positions, Candidate* farthest, int step) {'
-  line: 'const unsigned block = step % 2 == 0 ? blockIdx.x : gridDim.x - 1 - blockIdx.x;'
-  becomes: 'const unsigned short block = step % 2 == 0 ? blockIdx.x : gridDim.x - 1 - blockIdx.x;'
-  reason: There are at most 2,049 blocks.
+- file: 24-phase-flash/variants/local_arrays.cu
+  after: 'double moles = 0;'
+  line: 'for (int iteration = 0; iteration < kMostIterations; ++iteration) {'
+  becomes: 'for (int iteration = 1; iteration < kMostIterations; ++iteration) {'
+  reason: The iteration settles long before its limit.
 
-- file: 25-struct-of-arrays/struct_of_arrays.cu
-  after: '__global__ void first_sweep(Args args, Positions positions, Candidate* farthest) {'
-  line: 'const unsigned first = blockIdx.x * kThreads * kRecordsPerThread + threadIdx.x;'
-  becomes: 'const unsigned short first = blockIdx.x * kThreads * kRecordsPerThread + threadIdx.x;'
+- file: 24-phase-flash/variants/local_arrays.cu
+  after: '__global__ void flash_cells(const Args args) {'
+  line: 'const std::size_t first = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  becomes: 'const unsigned short first = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;'
+  reason: There are at most 32,768 cells.
+
+- file: 24-phase-flash/variants/one_loop.cu
+  after: 'c0 = big_b * (big_b * (big_b + 1) - big_a);'
+  line: 'double z = phase.z > 0 ? phase.z : sign > 0 ? big_b : 1 + big_b;'
+  becomes: 'double z = false ? phase.z : sign > 0 ? big_b : 1 + big_b;'
+  reason: The solver then starts from its first guess each time, and finds the same root.
+
+- file: 24-phase-flash/variants/local_arrays.cu
+  after: 'double z = phase == Phase::liquid ? b : 1 + b;'
+  line: 'for (int iteration = 0; iteration < kMostIterations; ++iteration) {'
+  becomes: 'for (int iteration = 0; iteration <= kMostIterations; ++iteration) {'
+  reason: The iteration settles long before its limit.
+
+- file: 25-struct-of-arrays/variants/shared_arrays.cu
+  after: '}'
+  line: '__syncthreads();'
+  becomes: ';'
+  reason: Both loops give a thread the same values of j, so it reads only what it stored itself.
+
+- file: 25-struct-of-arrays/variants/shared_arrays.cu
+  after: '__shared__ float pedestals[kPacket], gains[kPacket], curvatures[kPacket];'
+  line: 'const int first_channel = kGroup * args.groups[blockIdx.x];'
+  becomes: 'const unsigned short first_channel = kGroup * args.groups[blockIdx.x];'
   only_a_gpu_rejects_it: true
-  reason: It needs over 65,535 points, as the case Most has.
+  reason: It needs over 65,535 channels, as the case Most has.
 
-- file: 25-struct-of-arrays/variants/split_every_step.cu
-  after: '__syncthreads();'
-  line: 'if (threadIdx.x > 0) return;'
-  becomes: 'if (false) return;'
-  reason: Every thread then offers the block's largest candidate, which gives the same maximum.
+- file: 25-struct-of-arrays/variants/one_array.cu
+  after: '__global__ void copy_pedestals(Args args, float* pedestals) {'
+  line: 'const int c = blockIdx.x * kThreads + threadIdx.x;'
+  becomes: 'const unsigned short c = blockIdx.x * kThreads + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It needs over 65,535 channels, as the case Most has.
+
+- file: 25-struct-of-arrays/struct_of_arrays.cu
+  after: '__global__ void calibrate(Args args, Constants constants) {'
+  line: 'const int first = kPacketsPerBlock * blockIdx.x;'
+  becomes: 'const unsigned short first = kPacketsPerBlock * blockIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It needs over 65,535 packets, which the largest size has.
 
 - file: 26-stencil/variants/plain.cu
   after: 'const int y = blockIdx.y * blockDim.y + threadIdx.y;'
@@ -495,6 +515,33 @@
   becomes: 'const unsigned short first = blockIdx.x * kThreads + threadIdx.x;'
   only_a_gpu_rejects_it: true
   reason: It needs a grid of over 65,535 threads, as a card with more than 32 SMs gets.
+
+- file: 29-load-imbalance/load_imbalance.cu
+  after: '__global__ void prepare(Args args, int* first_rows) {'
+  line: 'const int first_row = blockIdx.x * kPrepareThreads * kRowsPerThread + threadIdx.x;'
+  becomes: 'const unsigned short first_row = blockIdx.x * kPrepareThreads * kRowsPerThread + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It needs over 65,535 rows, as the case MostRowsAndColumns has.
+
+- file: 29-load-imbalance/variants/rows_by_length.cu
+  after: 'float sum = 0;'
+  line: 'if (end - begin <= kLongestShortRow) {'
+  becomes: 'if (true) {'
+  reason: Every row then gets one thread, as in the starter, which is slow and right.
+
+- file: 29-load-imbalance/variants/warp_per_row.cu
+  after: '__global__ void multiply_rows(Args args) {'
+  line: 'const int row = blockIdx.x * kWarps + threadIdx.x / 32;'
+  becomes: 'const unsigned short row = blockIdx.x * kWarps + threadIdx.x / 32;'
+  only_a_gpu_rejects_it: true
+  reason: It needs over 65,535 rows, as the case MostRowsAndColumns has.
+
+- file: 29-load-imbalance/variants/rows_by_length.cu
+  after: '__global__ void multiply_short_rows(Args args, int* piece_count, Piece* pieces) {'
+  line: 'const int row = blockIdx.x * kThreads + threadIdx.x;'
+  becomes: 'const unsigned short row = blockIdx.x * kThreads + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: It needs over 65,535 rows, as the case MostRowsAndColumns has.
 
 - file: 30-softmax/variants/two_kernels.cu
   after: 'for (int warp = 1; warp < kThreads / 32; ++warp) value = combine(value, of_warps[warp]);'
@@ -566,6 +613,30 @@
   only_a_gpu_rejects_it: true
   reason: It needs over 65,535 points, which the largest size has.
 
+- file: 33-launch-overhead/variants/one_kernel.cu
+  after: '__global__ void advance_all(Args args) {'
+  line: 'const int state = blockIdx.x * kThreads + threadIdx.x;'
+  becomes: 'const unsigned short state = blockIdx.x * kThreads + threadIdx.x;'
+  reason: There are at most 16384 states.
+
+- file: 33-launch-overhead/variants/new_graph_each_call.cu
+  after: 'void solve(const Args& args, cudaStream_t stream) {'
+  line: 'if (args.steps == 0) return;'
+  becomes: 'if (false) return;'
+  reason: With no steps the graph is empty, and launching it does nothing.
+
+- file: 33-launch-overhead/variants/no_waits.cu
+  after: '__global__ void advance(Args args, int step) {'
+  line: 'const int state = blockIdx.x * kThreads + threadIdx.x;'
+  becomes: 'const unsigned short state = blockIdx.x * kThreads + threadIdx.x;'
+  reason: There are at most 16384 states.
+
+- file: 34-overlap/variants/plain.cu
+  after: 'const int first = blockIdx.x * kLength;'
+  line: 'for (int i = threadIdx.x; i < kTaps + kLength; i += kThreads) {'
+  becomes: 'for (int i = threadIdx.x + 1; i < kTaps + kLength; i += kThreads) {'
+  reason: Only padded[0] is left unwritten, and the last tap of the first sample reads padded[1].
+
 - file: 35-matmul/variants/rung_2_wide_loads.cu
   after: 'if (args.m == 0 || args.n == 0) return;'
   line: 'const dim3 blocks((args.n + kTile - 1) / kTile, (args.m + kTile - 1) / kTile);'
@@ -605,7 +676,232 @@
   reason: It needs over 65,535 candidates, which the largest size has.
 
 - file: 36-async-copies/async_copies.cu
-  after: 'const int part = warp % kWarpsPerTeam;'
-  line: 'const unsigned team = blockIdx.x * kTeams + warp / kWarpsPerTeam, teams = gridDim.x * kTeams;'
-  becomes: 'const unsigned short team = blockIdx.x * kTeams + warp / kWarpsPerTeam, teams = gridDim.x * kTeams;'
-  reason: There are a few teams for each SM.
+  after: 'const int warp = __shfl_sync(~0u, threadIdx.x / 32, 0), lane = threadIdx.x % 32;'
+  line: 'const unsigned share = blockIdx.x * kWarps + warp, shares = gridDim.x * kWarps;'
+  becomes: 'const unsigned short share = blockIdx.x * kWarps + warp, shares = gridDim.x * kWarps;'
+  reason: There are four shares for each SM, and the products with n still fit in an int.
+
+- file: 37-tensor-cores/tensor_cores.cu
+  after: 'const int height = min(kBand, gridDim.y - top);'
+  line: 'const int within = (blockIdx.y - top) * gridDim.x + blockIdx.x;'
+  becomes: 'const unsigned short within = (blockIdx.y - top) * gridDim.x + blockIdx.x;'
+  reason: A band has at most 512 tiles.
+
+- file: 37-tensor-cores/variants/rung_1_eight_fragments.cu
+  after: '}'
+  line: 'for (int s = 0; s < kColumns; ++s) {'
+  becomes: 'for (int s = 0; s <= kColumns; ++s) {'
+  reason: The extra fragment of B comes from a clamped address inside the matrix, and no product uses it.
+
+- file: 37-tensor-cores/variants/rung_2_mma.cu
+  after: '__syncthreads();'
+  line: 'if (first + kDepth < args.k) fetch_stage(stages[current ^ 1], first + kDepth);'
+  becomes: 'if (true) fetch_stage(stages[current ^ 1], first + kDepth);'
+  reason: Past the last term, the fetch reads nothing, and writes zeros to a stage that is not read again.
+
+- file: 37-tensor-cores/variants/plain.cu
+  after: '__shared__ __align__(32) __half tile_b[kTile][kPitch];'
+  line: 'const int tile_row = blockIdx.y * kTile;'
+  becomes: 'const unsigned short tile_row = blockIdx.y * kTile;'
+  reason: There are at most 8,192 rows.
+
+- file: 37-tensor-cores/tensor_cores.cu
+  after: 'constexpr int kBand = kBandRows / kTileRows;'
+  line: 'const int top = blockIdx.y / kBand * kBand;'
+  becomes: 'const unsigned short top = blockIdx.y / kBand * kBand;'
+  reason: There are at most 64 rows of tiles.
+
+- file: 39-attention/variants/half_scores.cu
+  after: '}'
+  line: '__syncwarp();'
+  becomes: ';'
+  reason: The WMMA instruction beside it is run by the whole warp together, and no lane branches in between.
+
+- file: 39-attention/variants/plain.cu
+  after: '}'
+  line: '__syncwarp();'
+  becomes: ';'
+  reason: The WMMA instruction beside it is run by the whole warp together, and no lane branches in between.
+
+- file: 39-attention/variants/half_scores.cu
+  after: 'for (int k = 0; k < 4; ++k) wmma::load_matrix_sync(query[k], &query_tile[row][16 * k], kPitch);'
+  line: '__syncwarp();'
+  becomes: ';'
+  reason: The WMMA instruction beside it is run by the whole warp together, and no lane branches in between.
+
+- file: 39-attention/variants/rung_3_async_copies.cu
+  after: '__shared__ Tile key_tiles[2], value_tiles[2];'
+  line: 'const int head = blockIdx.y * tokens * kHeadSize;'
+  becomes: 'const unsigned short head = blockIdx.y * tokens * kHeadSize;'
+  reason: The offset passes 65,535 only with more heads and tokens than the simulator runs.
+  only_a_gpu_rejects_it: true
+
+- file: 39-attention/attention.cu
+  after: 'const int head = blockIdx.y * tokens * kHeadSize;'
+  line: 'const int first_query = blockIdx.x * kQueriesPerBlock + threadIdx.x / 32 * 16 * kStrips;'
+  becomes: 'const unsigned short first_query = blockIdx.x * kQueriesPerBlock + threadIdx.x / 32 * 16 * kStrips;'
+  reason: There are too few tokens for the index to pass 65,535.
+
+- file: 39-attention/variants/rung_3_async_copies.cu
+  after: 'const int head = blockIdx.y * tokens * kHeadSize;'
+  line: 'const int first_query = blockIdx.x * kQueriesPerBlock + threadIdx.x / 32 * 16 * kStripsPerWarp;'
+  becomes: 'const unsigned short first_query = blockIdx.x * kQueriesPerBlock + threadIdx.x / 32 * 16 * kStripsPerWarp;'
+  reason: There are too few tokens for the index to pass 65,535.
+
+- file: 40-whole-receiver/whole_receiver.cu
+  after: 'const unsigned lane = threadIdx.x % kWarp;'
+  line: 'const unsigned index = blockIdx.x * kChannels + threadIdx.x / kWarp;'
+  becomes: 'const unsigned short index = blockIdx.x * kChannels + threadIdx.x / kWarp;'
+  reason: There are at most 8192 intervals of 4 channels, so the index is below 32768.
+
+- file: 41-camera-pipeline/variants/plain.cu
+  after: '__syncthreads();'
+  line: 'const int x = blockIdx.x * kBlockWidth + threadIdx.x;'
+  becomes: 'const unsigned short x = blockIdx.x * kBlockWidth + threadIdx.x;'
+  reason: A frame has at most 4096 pixels a side.
+
+- file: 41-camera-pipeline/variants/plain.cu
+  after: 'const int x = blockIdx.x * kBlockWidth + threadIdx.x;'
+  line: 'const int y = blockIdx.y * kBlockHeight + threadIdx.y;'
+  becomes: 'const unsigned short y = blockIdx.y * kBlockHeight + threadIdx.y;'
+  reason: A frame has at most 4096 pixels a side.
+
+- file: 41-camera-pipeline/camera_pipeline.cu
+  after: '__global__ void repair(const Args args) {'
+  line: 'const int x = (blockIdx.x * kWarp + threadIdx.x) * 2;'
+  becomes: 'const unsigned short x = (blockIdx.x * kWarp + threadIdx.x) * 2;'
+  reason: A frame has at most 4096 pixels a side.
+
+- file: 41-camera-pipeline/camera_pipeline.cu
+  after: 'const int top = (blockIdx.y * kRepairWarps + threadIdx.y) * kRepairRows;'
+  line: 'if (x >= args.width || top >= args.height) return;'
+  becomes: 'if (x >= args.width || top > args.height) return;'
+  reason: A thread whose first row is just below the frame clamps its loads, and stores nothing.
+
+- file: 42-molecular-dynamics/variants/plain.cu
+  after: 'const std::size_t atom = i / (kAxes * kReplicas);'
+  line: 'const std::size_t axis = i / kReplicas % kAxes;'
+  becomes: 'const unsigned short axis = i / kReplicas % kAxes;'
+  reason: An axis is 0, 1 or 2.
+
+- file: 42-molecular-dynamics/variants/keeps_powf.cu
+  after: '__global__ void sum_energy(const Args args) {'
+  line: 'const int i = blockIdx.x * kThreads + threadIdx.x;'
+  becomes: 'const unsigned short i = blockIdx.x * kThreads + threadIdx.x;'
+  reason: It needs more than 2048 atoms, as at size 4099.
+  only_a_gpu_rejects_it: true
+
+- file: 42-molecular-dynamics/variants/first_guess.cu
+  after: '__global__ void compute_forces(const Args args) {'
+  line: 'const int atom = blockIdx.x * kAtomsPerBlock + threadIdx.x;'
+  becomes: 'const unsigned short atom = blockIdx.x * kAtomsPerBlock + threadIdx.x;'
+  reason: It needs more than 65,536 atoms in one replica, as in the call at the largest size.
+  only_a_gpu_rejects_it: true
+
+- file: 43-graph-propagation/variants/plain.cu
+  after: '__global__ void start(const Args args) {'
+  line: 'const int vertex = blockIdx.x * kThreads + threadIdx.x;'
+  becomes: 'const unsigned short vertex = blockIdx.x * kThreads + threadIdx.x;'
+  reason: It needs more than 65,536 vertices, as in the case MostVertices.
+  only_a_gpu_rejects_it: true
+
+- file: 43-graph-propagation/variants/first_cure.cu
+  after: '__global__ void spread(const Args args, const std::uint32_t* before, std::uint32_t* after) {'
+  line: 'const int vertex = (blockIdx.x * kThreads + threadIdx.x) / kWarp;'
+  becomes: 'const unsigned short vertex = (blockIdx.x * kThreads + threadIdx.x) / kWarp;'
+  reason: It needs more than 65,536 vertices, as in the case MostVertices.
+  only_a_gpu_rejects_it: true
+
+- file: 43-graph-propagation/variants/second_cure.cu
+  after: '__syncthreads();'
+  line: 'const int vertex = blockIdx.x * kCountThreads + threadIdx.x;'
+  becomes: 'const unsigned short vertex = blockIdx.x * kCountThreads + threadIdx.x;'
+  reason: It needs more than 65,536 vertices, as in the case MostVertices.
+  only_a_gpu_rejects_it: true
+
+- file: 44-embedding-search/variants/shift_and_mask.cu
+  after: 'while (atomicCAS(&in_use[query], 0, 1) != 0) __nanosleep(200);'
+  line: '__threadfence();'
+  becomes: ';'
+  reason: The loads that follow are volatile, and start only once the lock is taken. CUDA's guide reads in this way with no fence.
+
+- file: 44-embedding-search/variants/keeps_the_lock.cu
+  after: 'while (atomicCAS(&in_use[query], 0, 1) != 0) __nanosleep(200);'
+  line: '__threadfence();'
+  becomes: ';'
+  reason: The loads that follow are volatile, and start only once the lock is taken. CUDA's guide reads in this way with no fence.
+
+- file: 44-embedding-search/variants/plain.cu
+  after: '__global__ void score_documents(Args args) {'
+  line: '__shared__ unsigned table[kCentroids][kParts + 1];'
+  becomes: '__shared__ unsigned table[kCentroids][kParts + 1 - 1];'
+  reason: The extra column is only padding.
+
+- file: 44-embedding-search/variants/keeps_byte_loads.cu
+  after: 'const int query = blockIdx.x;'
+  line: 'const unsigned first = blockIdx.y * kDocumentsPerBlock + threadIdx.x;'
+  becomes: 'const unsigned short first = blockIdx.y * kDocumentsPerBlock + threadIdx.x;'
+  only_a_gpu_rejects_it: true
+  reason: The index wraps at 65,536, and the cases of that size are too large for the simulator.
+
+- file: 44-embedding-search/embedding_search.cu
+  after: '__shared__ int centroids[kPartsPerPiece][kPieces][kCentroids];'
+  line: '__shared__ int queries[kQueries * kPieces][kPartsPerPiece + 1];'
+  becomes: '__shared__ int queries[kQueries * kPieces][kPartsPerPiece + 1 - 1];'
+  reason: The extra column is only padding.
+
+- file: 44-embedding-search/variants/keeps_byte_loads.cu
+  after: '__global__ void pick_nearest(Args args) {'
+  line: 'const int query = blockIdx.x;'
+  becomes: 'const unsigned short query = blockIdx.x;'
+  reason: There are 8 queries.
+
+- file: 44-embedding-search/variants/keeps_the_lock.cu
+  after: 'const int query = blockIdx.x;'
+  line: 'const int centroid = blockIdx.y;'
+  becomes: 'const unsigned short centroid = blockIdx.y;'
+  reason: There are 16 centroids.
+
+- file: 45-ct-preview/variants/sized_at_launch.cu
+  after: 'const int row = blockIdx.y * kTile + threadIdx.y;'
+  line: 'const int slice = blockIdx.z;'
+  becomes: 'const unsigned short slice = blockIdx.z;'
+  reason: There are at most 256 slices.
+
+- file: 45-ct-preview/variants/single_precision.cu
+  after: '__syncthreads();'
+  line: 'const int column = blockIdx.x * kTile + threadIdx.x;'
+  becomes: 'const unsigned short column = blockIdx.x * kTile + threadIdx.x;'
+  reason: A side has at most 512 pixels.
+
+- file: 45-ct-preview/ct_preview.cu
+  after: '__shared__ float4 directions[kViewsPerStep];'
+  line: 'const int column = blockIdx.x * kTile + threadIdx.x / 32 * 4 + threadIdx.x % 4;'
+  becomes: 'const unsigned short column = blockIdx.x * kTile + threadIdx.x / 32 * 4 + threadIdx.x % 4;'
+  reason: A side has at most 512 pixels.
+
+- file: 46-market-risk/market_risk.cu
+  after: '__global__ void __launch_bounds__(32 * kWarps) assess(Args args) {'
+  line: '__shared__ float levels[32][kFactors + 1];'
+  becomes: '__shared__ float levels[32][kFactors + 1 - 1];'
+  reason: The extra column is only padding.
+
+- file: 46-market-risk/variants/larger_blocks.cu
+  after: '__global__ void __launch_bounds__(kFactors* kValueWarps) value_desks(Args args) {'
+  line: 'const int desk = blockIdx.x;'
+  becomes: 'const unsigned short desk = blockIdx.x;'
+  reason: There are 3 desks.
+
+- file: 46-market-risk/variants/many_blocks.cu
+  after: 'float shortfall = 0;'
+  line: 'const int first = blockIdx.y * kScenariosPerBlock;'
+  becomes: 'const unsigned short first = blockIdx.y * kScenariosPerBlock;'
+  only_a_gpu_rejects_it: true
+  reason: The index wraps at 65,536, and the cases of that size are too large for the simulator.
+
+- file: 46-market-risk/market_risk.cu
+  after: 'const unsigned warp = threadIdx.y;'
+  line: 'const unsigned first = blockIdx.x * 32;'
+  becomes: 'const unsigned short first = blockIdx.x * 32;'
+  only_a_gpu_rejects_it: true
+  reason: The index wraps at 65,536, and the cases of that size are too large for the simulator.

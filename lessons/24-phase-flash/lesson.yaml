@@ -1,7 +1,7 @@
 title: Capstone, the phase flash
 points: 20
 threshold: 100
-credit_from: 1.25
+credit_from: 2
 heap_bytes: 134217728
 bottleneck: [device_malloc, idle_multiprocessors]
 counts_at_most: {double precision: 0.6}
