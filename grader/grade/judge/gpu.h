@@ -58,9 +58,7 @@ Uniform<T> uniform(std::size_t count, float low, float high) {
 template <class T>
 T element_of(const Pattern& pattern, std::size_t index) {
   if constexpr (NarrowReal<T>) {
-    std::uint16_t bits = 0;
-    pattern.starting_at(index).store(&bits, 0);
-    return std::bit_cast<T>(bits);
+    return std::bit_cast<T>(pattern.narrow_bits_at(index));
   } else if constexpr (std::is_floating_point_v<T>) {
     return static_cast<T>(pattern.real_at(index));
   } else {

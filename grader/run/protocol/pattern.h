@@ -71,17 +71,21 @@ struct Pattern {
     return low + (step * 0x1p-29 * width);
   }
 
+  /// Of a half or a bfloat16.
+  [[nodiscard]] CLINIC_HOST_DEVICE std::uint16_t narrow_bits_at(std::uint64_t index) const {
+    const auto value = static_cast<float>(real_at(index));
+    return kind == Kind::half
+               ? half_bits_of(value)
+               : static_cast<std::uint16_t>(without_low_bits(bits_of_float(value), 16));
+  }
+
   CLINIC_HOST_DEVICE void store(void* array, std::uint64_t index) const {
     if (kind == Kind::real && element_bytes == 4) {
       static_cast<float*>(array)[index] = static_cast<float>(real_at(index));
     } else if (kind == Kind::real) {
       static_cast<double*>(array)[index] = real_at(index);
     } else if (kind != Kind::integer) {
-      const auto value = static_cast<float>(real_at(index));
-      static_cast<std::uint16_t*>(array)[index] =
-          kind == Kind::half
-              ? half_bits_of(value)
-              : static_cast<std::uint16_t>(without_low_bits(bits_of_float(value), 16));
+      static_cast<std::uint16_t*>(array)[index] = narrow_bits_at(index);
     } else if (element_bytes == 1) {
       static_cast<std::uint8_t*>(array)[index] = static_cast<std::uint8_t>(integer_at(index));
     } else if (element_bytes == 2) {
