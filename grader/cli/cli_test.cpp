@@ -48,6 +48,7 @@ TEST_F(CommandLine, InitMakesAFreshCopyAndNeverTouchesAFolderInUse) {
 
   Command list = real.command({"list", "--json"});
   list.arguments.front() = copy / "grade";
+  list.limits.output_bytes = std::size_t{1} << 20;
   EXPECT_EQ(Json::parse(run(list).output)["lessons"][1]["status"], "edited");
 }
 

@@ -16,4 +16,4 @@ hints:
     them does the problem need?
   - Remove the table of phases. Keep device buffers for kMostIntervals, copy the recording in one
     piece, and launch once. Then give the kernel lesson 23's cure. For the star, make the kernel
-    faster than the link, and overlap the two, as in lesson 34.
+    faster than the link, and overlap the two on separate streams.
