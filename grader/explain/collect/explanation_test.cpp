@@ -117,6 +117,31 @@ TEST(Counters, OfTensorCoresFullOfDoublesAreNotAtTheLimit) {
   EXPECT_THAT(diagnose(profile).findings, testing::IsEmpty());
 }
 
+TEST(Counters, NameWgmmaOnlyOnHopperAndOnlyWhereItIsNotUsed) {
+  const auto findings_for = [](double major, const char* instruction) {
+    Profile profile;
+    profile.metrics = {{metric::kTensorBusy, 45}, {metric::kMajor, major}, {metric::kHasCounts, 1}};
+    profile.code = Code({{.text = instruction, .executed = 1e6}});
+    return diagnose(profile).findings;
+  };
+  const auto names_wgmma = Contains(Field(&Finding::name, "no_wgmma"));
+  EXPECT_THAT(findings_for(9, "HMMA.16816.F32 R4, R8, R12, R4"), names_wgmma);
+  EXPECT_THAT(findings_for(8, "HMMA.16816.F32 R4, R8, R12, R4"), Not(names_wgmma));
+  EXPECT_THAT(findings_for(9, "HGMMA.64x256x16.F32 R24, gdesc[UR4], R24"), Not(names_wgmma));
+}
+
+TEST(Counters, BlameAShortWaitForLoadsOnlyWhereNoOtherWarpCanFillIt) {
+  const auto findings_with = [](double warps) {
+    Profile profile;
+    profile.metrics = {{metric::kHasStalls, 1},        {metric::kL1Busy, 20},
+                       {metric::kIssueBusy, 45},       {metric::kWarps, warps},
+                       {stall_metric("selected"), 78}, {stall_metric("long_scoreboard"), 22}};
+    return diagnose(profile).findings;
+  };
+  EXPECT_THAT(findings_with(4), Contains(Field(&Finding::name, "memory_latency")));
+  EXPECT_THAT(findings_with(16), testing::IsEmpty());
+}
+
 TEST(Counters, GiveTheFiguresSideBySide) {
   const Explanation both =
       explain_counters({recorded("02", "starter")}, {recorded("02", "reference")});
