@@ -154,6 +154,7 @@ class Scheduler {
   }
 
   /// A batch is tested together, and then timed one by one.
+  // NOLINTNEXTLINE(readability-function-cognitive-complexity): the order of its steps is the point
   void serve_gpu(std::size_t gpu, std::size_t largest, ReadyQueue& queue) {
     const GradingHost& host = (*hosts_)[gpu];
     std::optional<BaselineWorker> baseline(std::in_place, host, nullptr, nullptr);
