@@ -175,6 +175,19 @@ TEST(Counters, ThatACardLacksAreNoFinding) {
   }
 }
 
+TEST(NcuOutput, IsGroupedByKernelAndNamesTheOthersThatMatter) {
+  std::string page = R"("ID","Kernel Name","gpu__time_duration.sum")";
+  int id = 0;
+  for (const char* launch :
+       {R"("tiny","5")", R"("often","20")", R"("once","40")", R"("often","35")"})
+    page += "\n\"" + std::to_string(id++) + "\"," + launch;
+  const RawPage raw(page);
+  EXPECT_THAT(raw.kernels(), testing::ElementsAre(Field(&ProfiledKernel::launches, 2),
+                                                  Field(&ProfiledKernel::longest_launch, 2),
+                                                  Field(&ProfiledKernel::longest_launch, 0)));
+  EXPECT_THAT(raw.other_notable_launches(), testing::ElementsAre(3));
+}
+
 TEST(NcuOutput, QuotesAndRemarksChangeNothing) {
   NcuPages pages = recorded_pages("02-coalescing", "starter");
   pages.raw = "==WARNING== something\r\n" + replace_all(pages.raw, "\n", "\r\n");

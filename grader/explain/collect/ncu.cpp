@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <future>
 
 #include "compile/toolkit.h"
@@ -57,18 +56,11 @@ struct Chosen {
 
 std::vector<Chosen> longest_of_each_kernel(const RawPage& raw) {
   std::vector<Chosen> chosen;
-  std::map<std::string, std::size_t> places;
-  for (std::size_t i = 0; i < raw.launches().size(); ++i) {
-    const ProfiledLaunch& launch = raw.launches()[i];
-    const auto [place, is_new] = places.try_emplace(launch.symbol, chosen.size());
-    if (is_new) chosen.push_back({{launch.symbol, launch.card, 0, 0, {}}, i});
-    Chosen& own = chosen[place->second];
-    ++own.kernel.launches;
-    own.kernel.seconds += std::fmax(launch.seconds, 0);
-    if (launch.seconds > raw.launches()[own.launch].seconds) own.launch = i;
+  for (const ProfiledKernel& each : raw.kernels()) {
+    const ProfiledLaunch& launch = raw.launches()[each.longest_launch];
+    chosen.push_back(
+        {{launch.symbol, launch.card, each.launches, each.seconds, {}}, each.longest_launch});
   }
-  std::ranges::stable_sort(chosen, std::greater(),
-                           [](const Chosen& each) { return each.kernel.seconds; });
   return chosen;
 }
 

@@ -53,16 +53,28 @@ double RawPage::share_of(const std::string& symbol) const {
   return own / all;
 }
 
-std::vector<std::size_t> RawPage::other_notable_launches() const {
-  std::map<std::string, std::size_t> longest;
+std::vector<ProfiledKernel> RawPage::kernels() const {
+  std::vector<ProfiledKernel> all;
+  std::map<std::string, std::size_t> places;
   for (std::size_t i = 0; i < launches_.size(); ++i) {
-    std::size_t& kept = longest.try_emplace(launches_[i].symbol, i).first->second;
-    if (launches_[i].seconds > launches_[kept].seconds) kept = i;
+    const auto [place, is_new] = places.try_emplace(launches_[i].symbol, all.size());
+    if (is_new) all.push_back({i});
+    ProfiledKernel& own = all[place->second];
+    ++own.launches;
+    own.seconds += std::fmax(launches_[i].seconds, 0);
+    if (launches_[i].seconds > launches_[own.longest_launch].seconds) own.longest_launch = i;
   }
-  longest.erase(launches_[longest_launch()].symbol);
+  std::ranges::stable_sort(all, std::greater(), &ProfiledKernel::seconds);
+  return all;
+}
+
+std::vector<std::size_t> RawPage::other_notable_launches() const {
+  const std::string& first = launches_[longest_launch()].symbol;
   std::vector<std::size_t> notable;
-  for (const auto& [symbol, launch] : longest) {
-    if (share_of(symbol) >= kLeastShareOfCall) notable.push_back(launch);
+  for (const ProfiledKernel& kernel : kernels()) {
+    const std::string& symbol = launches_[kernel.longest_launch].symbol;
+    if (symbol != first && share_of(symbol) >= kLeastShareOfCall)
+      notable.push_back(kernel.longest_launch);
   }
   return notable;
 }

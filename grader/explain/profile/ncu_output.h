@@ -21,6 +21,13 @@ struct ProfiledLaunch {
   double seconds = 0;  ///< NaN if it was not measured.
 };
 
+/// All the launches of one kernel.
+struct ProfiledKernel {
+  std::size_t longest_launch = 0;
+  std::size_t launches = 0;
+  double seconds = 0;  ///< Of those that were measured.
+};
+
 /// A page's rows stay text until they are asked for, since a report may have thousands.
 class RawPage {
  public:
@@ -30,6 +37,8 @@ class RawPage {
   [[nodiscard]] const std::vector<ProfiledLaunch>& launches() const { return launches_; }
   /// From 0.
   [[nodiscard]] std::size_t longest_launch() const;
+  /// The costliest first.
+  [[nodiscard]] std::vector<ProfiledKernel> kernels() const;
   /// The longest launch of each other kernel that takes a notable share of the time.
   [[nodiscard]] std::vector<std::size_t> other_notable_launches() const;
   /// With what can be worked out in place of any metric that it lacks.
