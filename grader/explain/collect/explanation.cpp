@@ -84,7 +84,7 @@ void add_simulation(const GradingHost& host, const Lesson& lesson, const Source&
   explanation.accesses = worst_accesses(baseline.front(), counts.front());
   if (explanation.evidence == "counters") return;
 
-  auto [profile, whole, diagnosis] = diagnose_counts(host, source, counts);
+  auto [profile, diagnosis, has_stack] = diagnose_counts(host, source, counts);
   explanation.evidence = "simulation";
   explanation.kernel = profile.kernel;
   explanation.lines = counts_by_line(profile);

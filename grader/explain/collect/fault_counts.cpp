@@ -42,6 +42,14 @@ Listing listing_for(const GradingHost& host, const Source& source, const CallCou
   return {source.name, read_file(ptx_beside(host.compiler().compile(source).module.value())), ""};
 }
 
+/// With the instructions of every kernel's longest launch.
+Counts joined(const CallCounts& call) {
+  Counts whole = call.front();
+  for (const Counts& counts : call | std::views::drop(1))
+    std::ranges::copy(counts.tallies, std::back_inserter(whole.tallies));
+  return whole;
+}
+
 }  // namespace
 
 CallCounts simulated_counts(const GradingHost& host, const Lesson& lesson, const Source& source,
@@ -70,17 +78,13 @@ CountedCall diagnose_counts(const GradingHost& host, const Source& source, const
   std::set<std::pair<std::string, int>> seen;
   std::erase_if(diagnosis.findings,
                 [&](const Finding& each) { return !seen.emplace(each.name, each.line).second; });
-  Counts whole = call.front();
-  for (const Counts& counts : call | std::views::drop(1))
-    std::ranges::copy(counts.tallies, std::back_inserter(whole.tallies));
-  return {std::move(kernels.front()),
-          simulated_profile(whole, listing.has_stack(), host.architecture()), std::move(diagnosis)};
+  return {std::move(kernels.front()), std::move(diagnosis), listing.has_stack()};
 }
 
 FaultCounter::Run FaultCounter::run(const Source& source) const {
-  CountedCall call =
-      diagnose_counts(*host_, source, simulated_counts(*host_, *lesson_, source, kCountedSeed));
-  Run counted{std::move(call.whole), {}};
+  const CallCounts counts = simulated_counts(*host_, *lesson_, source, kCountedSeed);
+  const CountedCall call = diagnose_counts(*host_, source, counts);
+  Run counted{simulated_profile(joined(counts), call.has_stack, host_->architecture()), {}};
   const std::vector<Finding>& findings = call.diagnosis.findings;
   std::ranges::copy_if(
       lesson_->bottleneck, std::back_inserter(counted.faults),

@@ -15,8 +15,8 @@ CallCounts simulated_counts(const GradingHost& host, const Lesson& lesson, const
 /// What a call's counts show.
 struct CountedCall {
   Profile longest;
-  Profile whole;  ///< With the instructions of every kernel's longest launch.
   Diagnosis diagnosis;
+  bool has_stack = false;
 };
 
 CountedCall diagnose_counts(const GradingHost& host, const Source& source, const CallCounts& call);

@@ -35,18 +35,19 @@ void CardMemory::Share::shrink_to(std::size_t bytes) {
   memory_->freed_.notify_all();
 }
 
-CasesReport CardMemory::run_cases(JudgeProcess& judge, const CasesJob& job,
+CasesReport CardMemory::run_cases(CardMemory* memory, JudgeProcess& judge, const CasesJob& job,
                                   const Programs& programs, std::size_t tool_bytes) {
+  if (memory == nullptr) return judge.run_cases(programs);
   const std::size_t bytes = context_bytes(job.card) + job.heap_bytes + tool_bytes +
                             (job.mode == CasesMode::sanitized ? kSmallCaseBytes : kCaseBytes);
   judge.await_start();
-  openings_.acquire();
-  auto opening = at_scope_end(openings_, [](auto* openings) { openings->release(); });
-  Share share(*this, bytes);
+  memory->openings_.acquire();
+  auto opening = at_scope_end(memory->openings_, [](auto* openings) { openings->release(); });
+  Share share(*memory, bytes);
   // Before the share is given back, also after an error.
   const auto ending = at_scope_end(judge, [](JudgeProcess* process) { process->end(); });
   judge.await_open();
-  if (job.drops_stacks()) share.shrink_to(bytes - (kStackBytesAnSm * job.card.multiprocessors));
+  if (job.drop_stacks) share.shrink_to(bytes - (kStackBytesAnSm * job.card.multiprocessors));
   opening.reset();
   return judge.run_cases(programs);
 }

@@ -33,10 +33,11 @@ class CardMemory {
   explicit CardMemory(std::size_t bytes) : total_(bytes), free_(bytes) {}
 
   /// Runs a judge's cases once its worker fits, and ends it. Hold a GPU lock.
+  /// @param memory null if it is not scarce: the judge then runs at once, and stays
   /// @param job the judge's own
   /// @param tool_bytes what a sanitizer adds to the worker, or kAll to have the card alone
-  CasesReport run_cases(JudgeProcess& judge, const CasesJob& job, const Programs& programs,
-                        std::size_t tool_bytes = 0);
+  static CasesReport run_cases(CardMemory* memory, JudgeProcess& judge, const CasesJob& job,
+                               const Programs& programs, std::size_t tool_bytes = 0);
 
  private:
   std::size_t total_;

@@ -32,20 +32,11 @@ TEST(CardMemory, MakesAShareWaitUntilItFitsAndNoLaterOneOvertakeIt) {
   little.get();
 }
 
-TEST(CardMemory, IsSparedOnlyTheStacksOfAnUntimedKernelThatCannotNeedThem) {
+TEST(CardMemory, IsSparedOnlyTheStacksOfAKernelThatCannotNeedThem) {
   EXPECT_FALSE(ModuleTraits::of_ptx(".entry sum() { ld.shared.f32 %f1, [%r1]; }").may_need_stacks);
   for (const char* ptx :
        {"call.uni (retval0), f, (param0);", ".local .b8 depot[64];", "alloca.u64"})
     EXPECT_TRUE(ModuleTraits::of_ptx(ptx).may_need_stacks) << ptx;
-
-  CasesJob job;
-  job.mode = CasesMode::loaded;
-  job.may_need_stacks = false;
-  EXPECT_FALSE(job.drops_stacks());
-  job.mode = CasesMode::sanitized;
-  EXPECT_TRUE(job.drops_stacks());
-  job.may_need_stacks = true;
-  EXPECT_FALSE(job.drops_stacks());
 }
 
 }  // namespace

@@ -60,9 +60,7 @@ void GpuSession::open(bool every_sanitizer) {
 }
 
 CasesReport GpuSession::run_judge(const CasesJob& job, const fs::path& module) {
-  const Programs programs{lesson_->tests.get(), module};
-  return scarce_memory_ != nullptr ? scarce_memory_->run_cases(*judge_, job, programs)
-                                   : judge_->run_cases(programs);
+  return CardMemory::run_cases(scarce_memory_, *judge_, job, {lesson_->tests.get(), module});
 }
 
 CasesReport GpuSession::run_cases(const fs::path& module) {
@@ -100,6 +98,7 @@ void GpuSession::prepare_timing() {
   if (scarce_memory_ == nullptr || std::exchange(has_prepared_timing_, true)) return;
   CasesJob job = job_;
   job.mode = CasesMode::loaded;
+  job.drop_stacks = false;
   judge_.emplace(host_->installation, job);
   if (own_baseline_) own_baseline_->start();
 }

@@ -201,7 +201,7 @@ bool Grading::await_second_opinion() {
 void Grading::start_workers(const GradingHost& host, SharedCard& shared) {
   run_stage([&] {
     CasesJob job = gpu_job(host);
-    if (shared.scarce_memory) job.may_need_stacks = traits_.may_need_stacks;
+    job.drop_stacks = shared.scarce_memory && !traits_.may_need_stacks;
     gpu_.emplace(host, *compiled_, job, &shared).start();
     // Each process costs the driver time, and a kernel that fails its cases needs no sanitizer.
     if (!shared.scarce_memory || (traits_.has_kernel && !simulation_->second_opinion().objects()))

@@ -111,9 +111,7 @@ SanitizerRun::Findings SanitizerRun::findings_in(const fs::path& module, bool al
   try {
     const Programs programs{lesson_->tests.get(), module};
     const std::size_t tool_bytes = alone ? CardMemory::kAll : tool_for(tool_).mebibytes << 20;
-    found.failure = memory_ != nullptr
-                        ? memory_->run_cases(judge_, job_, programs, tool_bytes).failure
-                        : judge_.run_cases(programs).failure;
+    found.failure = CardMemory::run_cases(memory_, judge_, job_, programs, tool_bytes).failure;
   } catch (const std::runtime_error& error) {
     found.failure = {Status::grader_error, error.what()};
   }
@@ -131,7 +129,7 @@ SanitizerRun::Findings SanitizerRun::findings_in(const fs::path& module, bool al
 
 SanitizerRun::Findings SanitizerRun::findings_alone_in(const fs::path& module) const {
   CasesJob job = job_;
-  job.may_need_stacks = true;
+  job.drop_stacks = false;
   return SanitizerRun(tool_, *host_, *lesson_, job, memory_).findings_in(module, true);
 }
 

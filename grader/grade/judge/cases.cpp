@@ -239,7 +239,7 @@ ModuleUnderTest::ModuleUnderTest(CasesJob job)
 void ModuleUnderTest::open() {
   OpenOptions options{.trace = is_timed_next(job_.mode) || job_.mode == CasesMode::traced,
                       .heap_bytes = job_.heap_bytes,
-                      .drop_stacks = job_.drops_stacks(),
+                      .drop_stacks = job_.drop_stacks,
                       .count = is_counted(job_.mode),
                       .count_whole = job_.mode == CasesMode::counted_whole,
                       .sample = job_.mode == CasesMode::sampled,

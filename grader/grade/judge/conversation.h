@@ -68,14 +68,12 @@ struct CasesJob {
   double case_seconds = kCaseSeconds;
   std::optional<Capacity> capacity{};  ///< What a single call is sized by, if not by the card.
   std::optional<std::size_t> largest_bytes{};  ///< Larger cases are left out.
-  bool may_need_stacks = true;                 ///< Is false only where a new worker will be timed.
-
-  /// A worker that is timed keeps CUDA's own settings, so that its times are those of any program.
-  [[nodiscard]] bool drops_stacks() const { return mode != CasesMode::loaded && !may_need_stacks; }
+  /// Saves memory. A worker that is timed keeps them, so that its times are those of any program.
+  bool drop_stacks = false;
 };
 CLINIC_JSON(CasesJob, worker, card, mode, seed, heap_bytes, launch_rule, refused_library_kernels,
             private_prefixes, end_to_end, zero_outputs, case_seconds, capacity, largest_bytes,
-            may_need_stacks)
+            drop_stacks)
 
 /// Paths of shared objects.
 struct Programs {
