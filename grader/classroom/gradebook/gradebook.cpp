@@ -4,11 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 
 #include "gradebook/likeness.h"
 #include "gradebook/lost_points.h"
+#include "gradebook/unapplied_edits.h"
 #include "gradebook/zeros.h"
 #include "support/text.h"
 
@@ -81,28 +81,6 @@ void list_mixed_lessons(const std::map<std::string, std::set<std::string>>& hash
   }
 }
 
-/// An upgrade's changes to a lesson cost no grade, and a hash cannot tell an instructor's from
-/// them.
-void list_newer_private_tests(Gradebook& book, const Records& records) {
-  for (const WeightedLesson& each : book.lessons) {
-    const Lesson& lesson = *each.lesson;
-    if (!fs::exists(lesson.private_tests())) continue;
-    const std::string hash = lesson.hash();
-    const auto saved = std::chrono::file_clock::to_sys(fs::last_write_time(lesson.private_tests()));
-    const auto was_graded_before = [&](const Job& job) {
-      if (job.lesson != lesson.id) return false;
-      const JobState state = records.state(job, hash);
-      return state.is_settled() && state.last->result.provenance.lesson_hash != hash &&
-             std::chrono::seconds(state.last->unix_time) < saved.time_since_epoch();
-    };
-    if (std::ranges::none_of(book.jobs(), was_graded_before)) continue;
-    book.problems.push_back(fmt::format(
-        "The private tests of {0} were saved after an earlier release gave its grades. To apply "
-        "them, run `class regrade` with --lesson {0}.",
-        lesson.id));
-  }
-}
-
 }  // namespace
 
 void Gradebook::fill_in(const Records& records) {
@@ -133,7 +111,7 @@ void Gradebook::fill_in(const Records& records) {
     }
   }
   list_mixed_lessons(hashes_in_use, problems);
-  list_newer_private_tests(*this, records);
+  list_unapplied_edits(*this, records);
   if (!pending.empty()) {
     problems.push_back(fmt::format(
         "{} still to be graded{}. Run `class grade` again.", counted(pending.size(), "kernel"),

@@ -16,7 +16,6 @@ namespace {
 
 constexpr std::array kParts{"lessons", "solutions", "calibration", "examples",
                             "docs",    "LICENSE",   ".clangd",     ".gitignore"};
-constexpr const char* kListOfFiles = "grader/files.json";
 
 /// A folder that is in the copy from its first moment until it is whole.
 constexpr const char* kUnfinished = ".unfinished-init";

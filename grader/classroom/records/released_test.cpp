@@ -39,6 +39,7 @@ class ReleasedFiles : public testing::Test {
     fs::copy(kReleased, room.workspace.root(),
              fs::copy_options::recursive | fs::copy_options::overwrite_existing);
     edit_lessons();
+    write_file(room.workspace.root() / "CHANGELOG.md", "# Changelog\n");
   }
 
   void edit_lessons() const {
@@ -92,11 +93,24 @@ TEST_F(ReleasedFiles, PrivateTestsThatCameWithTheUpgradeAreNotTakenToBeApplied) 
   write_file(tests, "// Some cases.\n");
   fs::last_write_time(tests, fs::last_write_time(tests) + std::chrono::years(10));
   EXPECT_THAT(room.run("export", {"--json"}).out,
-              testing::HasSubstr("private tests of 02-coalescing"));
+              HasSubstr("private/tests/02-coalescing.cpp was saved after"));
   EXPECT_EQ(room.run("show", {"1002", "--json"}).json()["total"], 54.83);
 
   fs::last_write_time(tests, fs::last_write_time(tests) - std::chrono::years(30));
-  EXPECT_THAT(room.run("export", {"--json"}).out, Not(testing::HasSubstr("private tests")));
+  EXPECT_THAT(room.run("export", {"--json"}).out, Not(HasSubstr("was saved after")));
+}
+
+TEST_F(ReleasedFiles, AnEditBetweenTheUpgradeAndTheFirstExportIsNotTakenToBeApplied) {
+  const Lesson& lesson = course.find("2");
+  for (const fs::path& file :
+       {lesson.tests(), lesson.plain_cure(), lesson.folder / "lesson.yaml"}) {
+    const fs::file_time_type upgraded = fs::last_write_time(file);
+    fs::last_write_time(file, upgraded + std::chrono::years(10));
+    EXPECT_THAT(room.run("export", {"--json"}).out,
+                HasSubstr(file.filename().string() + " was saved after"));
+    fs::last_write_time(file, upgraded);
+  }
+  EXPECT_EQ(room.run("export").exit, 0);
 }
 
 TEST_F(ReleasedFiles, FullMarksForALessonWithNoEffectStand) {

@@ -229,9 +229,13 @@ std::string Lesson::hash() const {
   if (needed_architecture.number > 0) settings += " " + needed_architecture.name_for(0);
   if (end_to_end) settings += " end_to_end";
   for (const std::string& name : refused_library_kernels) settings += " " + name;
+  return hash_of(verdict_files(), settings);
+}
+
+std::vector<fs::path> Lesson::verdict_files() const {
   std::vector<fs::path> files{header(), tests(), baseline(), private_tests(), plain_cure()};
   std::ranges::copy(headers_of({tests(), private_tests()}), std::back_inserter(files));
-  return hash_of(files, settings);
+  return files;
 }
 
 }  // namespace clinic

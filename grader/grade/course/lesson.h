@@ -94,6 +94,8 @@ struct Lesson {
   [[nodiscard]] std::string problem_hash() const;
   /// Covers all that a verdict depends on: also private tests, threshold, rules and plain cure.
   [[nodiscard]] std::string hash() const;
+  /// The files that hash() covers. They need not all exist.
+  [[nodiscard]] std::vector<fs::path> verdict_files() const;
 };
 
 }  // namespace clinic
