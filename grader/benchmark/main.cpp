@@ -132,8 +132,7 @@ int run_benchmark(int argc, char** argv) {
   std::size_t times = 30;
   std::size_t free_mebibytes = 4096;
   ClassChoice choice;
-  bool on_cpu = false;
-  bool simulator_first = false;
+  MutantGrading grading = MutantGrading::on_gpu;
   app.add_option("TABLE", tables, "Which tables to make")->check(CLI::IsMember(tables));
   app.add_option("--lessons", names, "Only these lessons");
   app.add_option("--times", times, "Gradings of each file, for repeatability and scores");
@@ -143,16 +142,22 @@ int run_benchmark(int argc, char** argv) {
                "A class of right kernels alone, with no loop beside it");
   app.add_option("--loop-with", choice.other_course,
                  "Also time the loop with the ./grade of this course");
-  CLI::Option* cpu = app.add_flag("--cpu", on_cpu, "Grade the mutants on the simulator alone");
-  app.add_flag("--simulator-first", simulator_first,
-               "Use the GPU only for the mutants that the simulator does not reject")
-      ->excludes(cpu);
+  CLI::Option_group* mutants = app.add_option_group("Mutants");
+  mutants->require_option(0, 1);
+  const auto add_grading = [&](const char* flag, MutantGrading chosen, const char* help) {
+    mutants->add_flag_callback(flag, [&grading, chosen] { grading = chosen; }, help);
+  };
+  add_grading("--cpu", MutantGrading::on_simulator, "Grade them on the simulator alone");
+  add_grading("--simulator-first", MutantGrading::simulator_first,
+              "Use the GPU only for those that the simulator does not reject");
+  add_grading("--left-for-gpu", MutantGrading::left_for_gpu,
+              "Grade only those that are listed as beyond the simulator");
   CLI11_PARSE(app, argc, argv);
 
   Bench bench;
   const auto needs_gpu = [&](const std::string& table) {
     return table != "intake" && table != "export" && table != "simulator" && table != "corpus" &&
-           (table != "mutants" || !on_cpu);
+           (table != "mutants" || grading != MutantGrading::on_simulator);
   };
   if (!bench.host.card && std::ranges::any_of(tables, needs_gpu))
     throw std::runtime_error(bench.host.why_no_card);
@@ -162,8 +167,6 @@ int run_benchmark(int argc, char** argv) {
     for (const Lesson& lesson : bench.course.lessons()) bench.lessons.push_back(&lesson);
   }
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  MutantGrading grading = simulator_first ? MutantGrading::simulator_first : MutantGrading::on_gpu;
-  if (on_cpu) grading = MutantGrading::on_simulator;
   int status = 0;
   for (const std::string& table : tables) {
     print_table(bench, table, times, choice);

@@ -102,6 +102,27 @@ bool is_a_new_program(const GradingHost& host, const Lesson& lesson, const Mutan
   return code_of(*module) != code_of(trusted_module(host, lesson, original_of(lesson, mutant)));
 }
 
+GradedMutant job_of(const Lesson& lesson, const Mutant& mutant) {
+  GradedMutant job;
+  job.mutant = mutant;
+  job.lesson = &lesson;
+  job.submission = {mutant.file, KernelFiles{mutant.text}};
+  job.options.seed = kMutantSeed;
+  job.options.timed = false;
+  return job;
+}
+
+std::vector<GradedMutant> mutants_left_for_gpu(const Bench& bench, SurvivorList list) {
+  std::vector<GradedMutant> left;
+  for (const Lesson* lesson : bench.lessons) {
+    for (const Mutant& mutant : candidates_of(*lesson)) {
+      const auto entry = list.extract(mutant.key());
+      if (entry && entry.mapped() == Fate::left_for_gpu) left.push_back(job_of(*lesson, mutant));
+    }
+  }
+  return left;
+}
+
 std::vector<GradedMutant> choose_mutants(const Bench& bench) {
   std::vector<MutantChooser> choosers;
   choosers.reserve(bench.lessons.size());
@@ -124,14 +145,8 @@ std::vector<GradedMutant> choose_mutants(const Bench& bench) {
   }
   std::vector<GradedMutant> chosen;
   for (std::size_t at = 0; at < choosers.size(); ++at) {
-    for (const Mutant& mutant : choosers[at].kept()) {
-      GradedMutant& entry = chosen.emplace_back();
-      entry.mutant = mutant;
-      entry.lesson = bench.lessons[at];
-      entry.submission = {mutant.file, KernelFiles{mutant.text}};
-      entry.options.seed = kMutantSeed;
-      entry.options.timed = false;
-    }
+    for (const Mutant& mutant : choosers[at].kept())
+      chosen.push_back(job_of(*bench.lessons[at], mutant));
   }
   return chosen;
 }
@@ -245,14 +260,16 @@ void print_stale_entries(const Bench& bench, const std::vector<GradedMutant>& mu
 bool print_mutants(const Bench& bench, MutantGrading grading) {
   const SurvivorList list = read_survivor_list();
   const Stopwatch watch;
-  std::vector<GradedMutant> mutants = choose_mutants(bench);
-  if (mutants.empty()) throw std::runtime_error("No mutant of these lessons compiles.");
-  fmt::print("\nCompiled {}, {} of them in solve(), in {:.0f} s.\n",
-             counted(mutants.size(), "mutant"),
+  std::vector<GradedMutant> mutants = grading == MutantGrading::left_for_gpu
+                                          ? mutants_left_for_gpu(bench, list)
+                                          : choose_mutants(bench);
+  if (mutants.empty()) throw std::runtime_error("These lessons have no such mutant.");
+  fmt::print("\nChose {}, {} of them in solve(), in {:.0f} s.\n", counted(mutants.size(), "mutant"),
              std::ranges::count_if(
                  mutants, [](const GradedMutant& each) { return each.mutant.is_in_solve; }),
              watch.seconds());
-  if (grading != MutantGrading::on_gpu) grade_those_left(bench.host, mutants, Simulate::always);
+  if (grading == MutantGrading::simulator_first || grading == MutantGrading::on_simulator)
+    grade_those_left(bench.host, mutants, Simulate::always);
   if (grading != MutantGrading::on_simulator) {
     grade_those_left(bench.host, mutants, Simulate::as_needed);
     time_those_unexplained(bench.host, mutants, list);

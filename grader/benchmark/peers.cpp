@@ -18,8 +18,11 @@ std::string library_of(const fs::path& file) { return split(file.stem().string()
 }  // namespace
 
 std::vector<CompiledPeer> peers_of(const Lesson& lesson, const fs::path& folder) {
-  const std::map<std::string, std::string> names{
-      {"cub", "CUB"}, {"thrust", "Thrust"}, {"cublas", "cuBLAS"}, {"cusparse", "cuSPARSE"}};
+  const std::map<std::string, std::string> names{{"cub", "CUB"},
+                                                 {"thrust", "Thrust"},
+                                                 {"cublas", "cuBLAS"},
+                                                 {"cusparse", "cuSPARSE"},
+                                                 {"replay", "bare replay"}};
   std::vector<fs::path> files = sorted_entries(fs::path(kLibraries) / lesson.id);
   // Where a lesson allows CUB, that is one of its variants.
   if (lesson.refused_library_kernels.empty())
