@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(KernelClinic VERSION 0.1.0 LANGUAGES CXX)
+project(KernelClinic VERSION 0.2.0 LANGUAGES CXX)
 
 option(CLINIC_WARNINGS_AS_ERRORS "Fail the build on any warning" OFF)
 option(CLINIC_SANITIZE "Build the host code with AddressSanitizer and UBSan" OFF)
