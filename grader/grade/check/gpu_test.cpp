@@ -134,6 +134,14 @@ TEST_F(OnGpu, TheTargetFollowsTheCardWhereTheThresholdIsOutOfReach) {
   EXPECT_EQ(grade(plain_cure()).status, Status::passed);
 }
 
+TEST_F(OnGpu, APartitionWaitsForTheWholeOfAGraph) {
+  if (host().card->architecture != 90) GTEST_SKIP() << "This card may have no such partition.";
+  workspace.environment["KERNEL_CLINIC_MULTIPROCESSORS"] = "24";
+  const Result result =
+      workspace.check("33", read_file("solutions/33-launch-overhead/variants/plain.cu")).result();
+  EXPECT_TRUE(result.is_right()) << result.message;
+}
+
 // These disturb the whole card, so nothing else may run beside them.
 using AloneOnGpu = OnGpu;
 

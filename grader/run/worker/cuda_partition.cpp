@@ -13,6 +13,8 @@
 namespace clinic {
 namespace {
 
+CUcontext primary_context = nullptr;  ///< Is set only in a partition.
+
 /// 0 for the whole card, and -1 for a value that is no number of SMs.
 int partition_size() {
   const char* variable = std::getenv("KERNEL_CLINIC_MULTIPROCESSORS");
@@ -27,12 +29,25 @@ int partition_size() {
   throw DeviceError("KERNEL_CLINIC_MULTIPROCESSORS cannot be used: " + why);
 }
 
-#if CUDA_VERSION >= 12040
 /// By name, since the worker must start where there is no driver.
+template <class Function>
+Function* driver_function(const char* name) {
+  static void* const driver = ::dlopen("libcuda.so.1", RTLD_NOW);
+  return reinterpret_cast<Function*>(::dlsym(driver, name));
+}
+
+/// Returns the one that was current.
+CUcontext make_current(CUcontext context) {
+  CUcontext before = nullptr;
+  driver_function<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent")(&before);
+  driver_function<decltype(cuCtxSetCurrent)>("cuCtxSetCurrent")(context);
+  return before;
+}
+
+#if CUDA_VERSION >= 12040
 template <class Function, class... Arguments>
 void call_driver(const char* name, Arguments... arguments) {
-  static void* const driver = ::dlopen("libcuda.so.1", RTLD_NOW);
-  auto* function = reinterpret_cast<Function*>(::dlsym(driver, name));
+  auto* function = driver_function<Function>(name);
   if (function == nullptr) refuse("it needs a driver for CUDA 12.4 or later");
   if (const CUresult error = function(arguments...); error != CUDA_SUCCESS) {
     refuse(std::string(name) + " gave error " + std::to_string(error));
@@ -56,6 +71,7 @@ void enter_green_context(unsigned wanted) {
   CLINIC_DRIVER(cuGreenCtxCreate, &green, description, 0, CU_GREEN_CTX_DEFAULT_STREAM);
   CUcontext context{};
   CLINIC_DRIVER(cuCtxFromGreenCtx, &context, green);
+  CLINIC_DRIVER(cuCtxGetCurrent, &primary_context);
   CLINIC_DRIVER(cuCtxSetCurrent, context);
 }
 #else
@@ -86,5 +102,16 @@ extern "C" cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, 
       clinic::partition_size() > 0) {
     *value = clinic::partition_size();
   }
+  return error;
+}
+
+// A green context's own wait can end while a graph still runs. The primary one's covers all work.
+extern "C" cudaError_t cudaDeviceSynchronize() {  // NOLINT(readability-identifier-naming)
+  static auto* const real = reinterpret_cast<decltype(&cudaDeviceSynchronize)>(
+      ::dlsym(RTLD_NEXT, "cudaDeviceSynchronize"));
+  if (clinic::primary_context == nullptr) return real();
+  CUcontext own = clinic::make_current(clinic::primary_context);
+  const cudaError_t error = real();
+  clinic::make_current(own);
   return error;
 }
