@@ -70,6 +70,17 @@ TEST(EstimatedSpeedup, AllowsForAStarterThatQueuesAndForFewDoubleLanes) {
   EXPECT_NEAR(costs.speedup_beside(timing), 4, 0.1);
 }
 
+TEST(EstimatedSpeedup, OfKernelsThatWaitForDramStaysWhereDramIsFaster) {
+  const Costs costs{"Large", 100, 128, 2e9, false, true, {4e8, 6e9, 100}, {2e8, 3e9, 100}};
+  Timing timing;
+  timing.bytes = 2e9;
+  timing.baseline.seconds = 1e-3;
+  timing.copy_bytes_per_second = 6e12;
+  timing.unit_lanes = 128;
+  timing.cycles_per_second = 1e11;
+  EXPECT_NEAR(costs.speedup_beside(timing), 2, 0.01);
+}
+
 TEST(StockLessons, KeepTheirEffectOnEveryCard) {
   const Course course(".");
   for (const Lesson& lesson : course.lessons()) {

@@ -12,6 +12,12 @@ double cycles_on_each(const KernelCost& cost) {
   return cost.cycles / static_cast<double>(cost.multiprocessors);
 }
 
+/// Hopper's DRAM gives an SM no more than 12 to 16 bytes a cycle.
+bool waited_for_dram(const KernelCost& cost) {
+  constexpr double kBytesACycle = 12;
+  return cost.dram_bytes >= kBytesACycle * cost.cycles;
+}
+
 }  // namespace
 
 double Costs::speedup_on(const CardFigures& card) const {
@@ -42,8 +48,11 @@ double Costs::speedup_beside(const Timing& timing) const {
   const double scale = operations > 0 ? timing.operations / operations : timing.bytes / bytes;
   const double on_sms = plain.cycles * scale / timing.cycles_per_second *
                         std::max(1.0, unit_lanes / timing.unit_lanes) / kMostGainOverNominal;
-  const double kernels = std::max(kLaunchSeconds + std::max(like_the_starter, on_sms),
-                                  timing.bytes / timing.memory_bytes_per_second());
+  // If both only waited for DRAM, their cycles are no bound on a card whose DRAM is faster.
+  const bool follows_dram = waited_for_dram(starter) && waited_for_dram(plain);
+  const double work = follows_dram ? like_the_starter : std::max(like_the_starter, on_sms);
+  const double kernels =
+      std::max(kLaunchSeconds + work, timing.bytes / timing.memory_bytes_per_second());
   // What is not kernels is the host's work or the link's, so it grows as the worse of them does.
   double other_growth = 0;
   if (starter.other_seconds > 0)
