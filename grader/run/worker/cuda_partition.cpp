@@ -6,14 +6,14 @@
 
 #include <charconv>
 #include <cstdlib>
+#include <mutex>
 #include <string_view>
+#include <vector>
 
 #include "protocol/device.h"
 
 namespace clinic {
 namespace {
-
-CUcontext primary_context = nullptr;  ///< Is set only in a partition.
 
 /// 0 for the whole card, and -1 for a value that is no number of SMs.
 int partition_size() {
@@ -29,25 +29,12 @@ int partition_size() {
   throw DeviceError("KERNEL_CLINIC_MULTIPROCESSORS cannot be used: " + why);
 }
 
-/// By name, since the worker must start where there is no driver.
-template <class Function>
-Function* driver_function(const char* name) {
-  static void* const driver = ::dlopen("libcuda.so.1", RTLD_NOW);
-  return reinterpret_cast<Function*>(::dlsym(driver, name));
-}
-
-/// Returns the one that was current.
-CUcontext make_current(CUcontext context) {
-  CUcontext before = nullptr;
-  driver_function<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent")(&before);
-  driver_function<decltype(cuCtxSetCurrent)>("cuCtxSetCurrent")(context);
-  return before;
-}
-
 #if CUDA_VERSION >= 12040
+/// By name, since the worker must start where there is no driver.
 template <class Function, class... Arguments>
 void call_driver(const char* name, Arguments... arguments) {
-  auto* function = driver_function<Function>(name);
+  static void* const driver = ::dlopen("libcuda.so.1", RTLD_NOW);
+  auto* function = reinterpret_cast<Function*>(::dlsym(driver, name));
   if (function == nullptr) refuse("it needs a driver for CUDA 12.4 or later");
   if (const CUresult error = function(arguments...); error != CUDA_SUCCESS) {
     refuse(std::string(name) + " gave error " + std::to_string(error));
@@ -71,12 +58,20 @@ void enter_green_context(unsigned wanted) {
   CLINIC_DRIVER(cuGreenCtxCreate, &green, description, 0, CU_GREEN_CTX_DEFAULT_STREAM);
   CUcontext context{};
   CLINIC_DRIVER(cuCtxFromGreenCtx, &context, green);
-  CLINIC_DRIVER(cuCtxGetCurrent, &primary_context);
   CLINIC_DRIVER(cuCtxSetCurrent, context);
 }
 #else
 void enter_green_context(unsigned /*wanted*/) { refuse("it needs CUDA 12.4 or later"); }
 #endif
+
+std::mutex graph_ends_mutex;
+std::vector<cudaEvent_t>
+    graph_ends;  ///< Of the graphs launched in a partition since the last wait.
+
+template <class Function>
+Function* runtimes_own(const char* name) {
+  return reinterpret_cast<Function*>(::dlsym(RTLD_NEXT, name));
+}
 
 }  // namespace
 
@@ -95,8 +90,8 @@ void enter_partition() {
 // CUDA counts the whole card's SMs even in a partition. Modules find this function before CUDA's.
 // NOLINTNEXTLINE(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 extern "C" cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int device) {
-  static auto* const real = reinterpret_cast<decltype(&cudaDeviceGetAttribute)>(
-      ::dlsym(RTLD_NEXT, "cudaDeviceGetAttribute"));
+  static auto* const real =
+      clinic::runtimes_own<decltype(cudaDeviceGetAttribute)>("cudaDeviceGetAttribute");
   const cudaError_t error = real(value, which, device);
   if (error == cudaSuccess && which == cudaDevAttrMultiProcessorCount &&
       clinic::partition_size() > 0) {
@@ -105,13 +100,27 @@ extern "C" cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, 
   return error;
 }
 
-// A green context's own wait can end while a graph still runs. The primary one's covers all work.
+// In a green context, CUDA's wait for the device ends while a graph still runs. So each graph is
+// followed by an event, and the wait includes those.
+// NOLINTNEXTLINE(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+extern "C" cudaError_t cudaGraphLaunch(cudaGraphExec_t graph, cudaStream_t stream) {
+  static auto* const real = clinic::runtimes_own<decltype(cudaGraphLaunch)>("cudaGraphLaunch");
+  const cudaError_t error = real(graph, stream);
+  if (error != cudaSuccess || clinic::partition_size() == 0) return error;
+  const std::scoped_lock lock(clinic::graph_ends_mutex);
+  cudaEvent_t& end = clinic::graph_ends.emplace_back();
+  cudaEventCreateWithFlags(&end, cudaEventDisableTiming);
+  return cudaEventRecord(end, stream);
+}
+
 extern "C" cudaError_t cudaDeviceSynchronize() {  // NOLINT(readability-identifier-naming)
-  static auto* const real = reinterpret_cast<decltype(&cudaDeviceSynchronize)>(
-      ::dlsym(RTLD_NEXT, "cudaDeviceSynchronize"));
-  if (clinic::primary_context == nullptr) return real();
-  CUcontext own = clinic::make_current(clinic::primary_context);
-  const cudaError_t error = real();
-  clinic::make_current(own);
-  return error;
+  static auto* const real =
+      clinic::runtimes_own<decltype(cudaDeviceSynchronize)>("cudaDeviceSynchronize");
+  const std::scoped_lock lock(clinic::graph_ends_mutex);
+  for (cudaEvent_t end : clinic::graph_ends) {
+    cudaEventSynchronize(end);
+    cudaEventDestroy(end);
+  }
+  clinic::graph_ends.clear();
+  return real();
 }
