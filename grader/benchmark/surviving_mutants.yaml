@@ -671,8 +671,7 @@
   after: '__shared__ Tile tiles[2];'
   line: 'const int first = args.n * blockIdx.x / gridDim.x;'
   becomes: 'const unsigned short first = args.n * blockIdx.x / gridDim.x;'
-  only_a_gpu_rejects_it: true
-  reason: It needs over 65,535 candidates, which the largest size has.
+  reason: A block starts too early, and repeats other blocks' candidates with the same results.
 
 - file: 36-async-copies/variants/two_at_a_time.cu
   after: 'const int first = args.n * blockIdx.x / gridDim.x;'
@@ -728,6 +727,54 @@
   line: 'const int within = (blockIdx.y - top) * gridDim.x + blockIdx.x;'
   becomes: 'const unsigned short within = (blockIdx.y - top) * gridDim.x + blockIdx.x;'
   reason: The largest product has far fewer than 65,536 tiles.
+
+- file: 38-hopper-matmul/variants/rung_2_persistent.cu
+  after: 'asm volatile("fence.proxy.async.shared::cta;" ::: "memory");'
+  line: '__syncwarp();'
+  becomes: ';'
+  reason: The stmatrix before it is run by the whole warp together, and no lane branches in between.
+
+- file: 38-hopper-matmul/hopper_matmul.cu
+  after: 'if (lane == 0) wait_for_stores<kResultBoxes - 1>();'
+  line: '__syncwarp();'
+  becomes: ';'
+  reason: The stmatrix after it waits for the whole warp, and so for the first lane.
+
+- file: 38-hopper-matmul/variants/clusters.cu
+  after: 'asm volatile("fence.proxy.async.shared::cta;" ::: "memory");'
+  line: '__syncwarp();'
+  becomes: ';'
+  reason: The stmatrix before it is run by the whole warp together, and no lane branches in between.
+
+- file: 38-hopper-matmul/variants/clusters.cu
+  after: 'if (lane == 0) wait_for_stores<kResultBoxes - 1>();'
+  line: '__syncwarp();'
+  becomes: ';'
+  reason: The stmatrix after it waits for the whole warp, and so for the first lane.
+
+- file: 38-hopper-matmul/variants/rung_2_persistent.cu
+  after: 'if (lane == 0) wait_for_stores<kResultBoxes - 1>();'
+  line: '__syncwarp();'
+  becomes: ';'
+  reason: The stmatrix after it waits for the whole warp, and so for the first lane.
+
+- file: 38-hopper-matmul/hopper_matmul.cu
+  after: 'asm volatile("fence.proxy.async.shared::cta;" ::: "memory");'
+  line: '__syncwarp();'
+  becomes: ';'
+  reason: The stmatrix before it is run by the whole warp together, and no lane branches in between.
+
+- file: 38-hopper-matmul/variants/rung_1_wgmma.cu
+  after: 'Sums sums = {};'
+  line: 'const int steps = (args.k + kDepth - 1) / kDepth;'
+  becomes: 'const int steps = (args.k + kDepth - 2) / kDepth;'
+  reason: The contract makes k a multiple of 8, so the quotient is the same.
+
+- file: 38-hopper-matmul/variants/rung_1_wgmma.cu
+  after: 'const int tile_row = blockIdx.y * kTileRows;'
+  line: 'const int tile_column = blockIdx.x * kTileColumns;'
+  becomes: 'const unsigned short tile_column = blockIdx.x * kTileColumns;'
+  reason: The contract keeps this index below 65536.
 
 - file: 39-attention/variants/half_scores.cu
   after: '}'
