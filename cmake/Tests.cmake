@@ -78,7 +78,7 @@ endforeach()
 add_custom_target(host-tests-and-programs)
 add_dependencies(host-tests-and-programs product lesson-tests host-tests host-grader host-worker host-lesson-tests)
 
-foreach(name IN ITEMS h100 h200-corpus h200-part-two)
+foreach(name IN ITEMS h100 h200-corpus h200-starters)
   set(recorded "${PROJECT_SOURCE_DIR}/grader/explain/collect/fixtures/${name}.tar.xz")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${recorded}")
   file(ARCHIVE_EXTRACT INPUT "${recorded}" DESTINATION "${PROJECT_BINARY_DIR}/fixtures")

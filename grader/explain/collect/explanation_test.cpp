@@ -81,6 +81,25 @@ TEST(Counters, OfPartTwosStartersShowEachLessonsFaultFirst) {
   }
 }
 
+TEST(Counters, OfTheCasesShowTheirFaultsAndNoResultOfThem) {
+  // Some of these are true and are not the case's own: 43's gather, and 45's next step.
+  const std::map<std::string, std::vector<std::string>> faults{
+      {"41", {"local_memory", "divergent_constant_loads"}},
+      {"42", {"uncoalesced_access", "atomic_contention", "special_functions"}},
+      {"43", {"load_imbalance", "uncoalesced_access", "integer_division"}},
+      {"44", {"lock_contention", "bank_conflicts"}},
+      {"45", {"low_occupancy", "redundant_access", "no_reuse"}},
+      {"46", {"idle_multiprocessors", "divergence"}}};
+  for (const auto& [number, expected] : faults) {
+    const Lesson& lesson = real_course().find(number);
+    const Diagnosis diagnosis = diagnose_problem(
+        parse_profiles(recorded_pages(lesson.id, "starter")), recorded_costs(lesson).value().bytes);
+    std::vector<std::string> names;
+    std::ranges::transform(diagnosis.findings, std::back_inserter(names), &Finding::name);
+    EXPECT_EQ(names, expected) << lesson.id;
+  }
+}
+
 TEST(Counters, OfTheCorpusShowTheFaultThatIsMarkedInTheSourceAndNoOther) {
   std::size_t programs = 0;
   for (const fs::path& file : sorted_entries(Installation::of_this_program().prefix / "fixtures")) {

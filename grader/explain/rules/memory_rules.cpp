@@ -38,6 +38,8 @@ Evidence uncoalesced_access(const Profile& profile) {
   // Small pieces that hit in L1 waste instructions, not traffic.
   const bool pieces_hit = profile.is_simulated || profile.share(metric::kL1HitRate) > kNearlyAllHit;
   const auto excess = [&](const Instruction& each) {
+    // Neighbouring words that start within a sector take five for four, and the next warp uses it.
+    if (4 * each.sectors <= 5 * each.ideal_sectors) return 0.0;
     const double wasted = each.sectors - each.ideal_sectors;
     if (!pieces_hit || each.is({"STG", "ST"})) return wasted;
     if (!profile.is_simulated) return each.bits < kWordBits ? 0 : wasted;

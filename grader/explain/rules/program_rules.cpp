@@ -103,11 +103,11 @@ Saving no_overlap(const Timeline& timeline, const WallTime& wall) {
   const double together = all.spans.within(kernels).seconds();
   if (together > shorter / 2 || all.bytes <= kSmallCopyBytes * static_cast<double>(all.count))
     return {"no_overlap"};
-  return {
-      "no_overlap", shorter - together,
-      fmt::format("Transfers take {} and kernels {}, and they run at the same time for only {}.",
-                  format_seconds(all.spans.seconds()), format_seconds(kernels.seconds()),
-                  format_seconds(together))};
+  return {"no_overlap", shorter - together,
+          fmt::format("Transfers take {} and kernels {}, and they {}.",
+                      format_seconds(all.spans.seconds()), format_seconds(kernels.seconds()),
+                      together > 0 ? "run at the same time for only " + format_seconds(together)
+                                   : "never run at the same time")};
 }
 
 Saving launch_overhead(const Timeline& timeline, const WallTime& wall) {

@@ -17,6 +17,7 @@ constexpr double kDramLimit = 0.75;
 constexpr double kCopyShare = 0.9;
 constexpr double kUnitLimit = 0.8;
 constexpr std::string_view kMemoryLatency = "memory_latency";
+constexpr std::string_view kMathPipe = "math_pipe";
 
 double requested_bytes(const Profile& profile) {
   return profile[metric::kRequestedLoadBytes] + profile[metric::kRequestedStoreBytes];
@@ -108,6 +109,11 @@ Diagnosis diagnose(const Profile& profile) {
       // Waiting for memory is how most faults show, so it counts only where nothing explains it.
       if (rule.name == kMemoryLatency && !diagnosis.findings.empty()) continue;
       Evidence evidence = rule.apply(profile);
+      // A full pipe is how a slow routine on that line shows.
+      if (rule.name == kMathPipe &&
+          std::ranges::count(diagnosis.findings, evidence.line.number, &Finding::line) > 0 &&
+          evidence.line.number > 0)
+        continue;
       if (evidence.weight >= kLeastWeight && (!is_at_limit || rule.name == kDebugBuild)) {
         diagnosis.findings.push_back(finding_from(rule, evidence, profile));
       } else if (!evidence.waste.empty()) {
