@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "handout/own_copy.h"
+#include "course/originals.h"
 
 namespace clinic {
 namespace {

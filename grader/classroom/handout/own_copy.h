@@ -5,9 +5,6 @@
 
 namespace clinic {
 
-/// In a copy, what `init` or `update` last wrote there.
-constexpr const char* kListOfFiles = "grader/files.json";
-
 /// Fills a new or empty folder with the course, as it is before any work, and a `./grade` that
 /// starts this grader. Throws InputError for any other folder, unless an earlier call left it
 /// unfinished.

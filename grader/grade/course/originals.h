@@ -7,6 +7,9 @@
 
 namespace clinic {
 
+/// In a copy of the course, what `init` or `update` last wrote there.
+constexpr const char* kListOfFiles = "grader/files.json";
+
 /// A lesson's files as they were given to the learner, who is measured against them.
 class Originals {
  public:
