@@ -35,7 +35,10 @@ class HostDevice final : public Device {
             .runtime_major = CLINIC_CUDA_MAJOR,
             .visible_cards = 1 + static_cast<std::size_t>(std::ranges::count(visible_, ','))};
   }
-  Session open(const OpenOptions& options) override { return {.traced = options.trace}; }
+  Session open(const OpenOptions& options) override {
+    has_stacks_ = !options.drop_stacks;
+    return {.traced = options.trace};
+  }
   std::size_t free_bytes() override { return std::size_t{card_ == "large" ? 16384U : 5U} << 20; }
   void load(std::span<const std::byte> image) override {
     modules_.load(image);
@@ -68,7 +71,8 @@ class HostDevice final : public Device {
     if (told(module, "refused") > 0)
       throw DeviceError("a launch or CUDA call failed: invalid argument", Cause::launch_refused);
     Work work;
-    work.gpu_seconds = told(module, "gpu_seconds");
+    // Slower without stacks, so that a test sees it if such a worker is timed.
+    work.gpu_seconds = told(module, "gpu_seconds") * (has_stacks_ ? 1 : 2);
     work.launch_count = static_cast<std::size_t>(told(module, "launches"));
     Launch launch;
     launch.grid = {1, static_cast<int>(told(module, "blocks")), 1};
@@ -104,6 +108,7 @@ class HostDevice final : public Device {
   std::string card_ = visible_.substr(0, visible_.find(','));
   Modules modules_;
   bool loaded_ = false;
+  bool has_stacks_ = true;
 };
 
 }  // namespace

@@ -84,6 +84,12 @@ class SchedulingOnCard : public Scheduling, public testing::WithParamInterface<c
 INSTANTIATE_TEST_SUITE_P(Sizes, SchedulingOnCard, testing::Values("small", "large"),
                          [](const auto& test) { return test.param; });
 
+TEST_P(SchedulingOnCard, TimesEachKernelInAWorkerThatHasItsStacks) {
+  const std::vector<Result> results = grade({"", "gpu_seconds = 2e-4;"});
+  EXPECT_NEAR(results.at(0).speedup.value_or(0), 20, 0.01);
+  EXPECT_NEAR(results.at(1).speedup.value_or(0), 10, 0.01);
+}
+
 TEST_P(SchedulingOnCard, GivesEachKernelItsOwnVerdict) {
   std::vector<Status> statuses;
   for (const Result& result : grade({"", "if (args.n == 31) args.out[0] = 7e9;", "abort();",
