@@ -81,6 +81,18 @@ TEST(EstimatedSpeedup, OfKernelsThatWaitForDramStaysWhereDramIsFaster) {
   EXPECT_NEAR(costs.speedup_beside(timing), 2, 0.01);
 }
 
+TEST(EstimatedSpeedup, OfAStarterOnOneSmIsBoundByTheCardsSms) {
+  // The one SM moves as many bytes a cycle as each of the cure's, and leaves DRAM nearly idle.
+  const Costs costs{"Large", 100, 128, 3e9, false, true, {2e8, 3e9, 1}, {2e8, 3e9, 100}};
+  Timing timing;
+  timing.bytes = 3e9;
+  timing.baseline.seconds = 0.1;
+  timing.copy_bytes_per_second = 6e12;
+  timing.unit_lanes = 128;
+  timing.cycles_per_second = 20 * 2e9;
+  EXPECT_NEAR(costs.speedup_beside(timing), 20 * 1.2, 0.1);
+}
+
 TEST(StockLessons, KeepTheirEffectOnEveryCard) {
   const Course course(".");
   for (const Lesson& lesson : course.lessons()) {

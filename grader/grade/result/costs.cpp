@@ -12,10 +12,11 @@ double cycles_on_each(const KernelCost& cost) {
   return cost.cycles / static_cast<double>(cost.multiprocessors);
 }
 
-/// Hopper's DRAM gives an SM no more than 12 to 16 bytes a cycle.
-bool waited_for_dram(const KernelCost& cost) {
+/// Hopper's DRAM gives no more than 12 to 16 bytes a cycle for each of the card's SMs, idle or not.
+bool waited_for_dram(const KernelCost& cost, std::size_t multiprocessors) {
   constexpr double kBytesACycle = 12;
-  return cost.dram_bytes >= kBytesACycle * cost.cycles;
+  return cost.dram_bytes >=
+         kBytesACycle * cycles_on_each(cost) * static_cast<double>(multiprocessors);
 }
 
 }  // namespace
@@ -49,7 +50,8 @@ double Costs::speedup_beside(const Timing& timing) const {
   const double on_sms = plain.cycles * scale / timing.cycles_per_second *
                         std::max(1.0, unit_lanes / timing.unit_lanes) / kMostGainOverNominal;
   // If both only waited for DRAM, their cycles are no bound on a card whose DRAM is faster.
-  const bool follows_dram = waited_for_dram(starter) && waited_for_dram(plain);
+  const bool follows_dram =
+      waited_for_dram(starter, multiprocessors) && waited_for_dram(plain, multiprocessors);
   const double work = follows_dram ? like_the_starter : std::max(like_the_starter, on_sms);
   const double kernels =
       std::max(kLaunchSeconds + work, timing.bytes / timing.memory_bytes_per_second());
