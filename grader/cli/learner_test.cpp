@@ -32,6 +32,13 @@ class Learner : public testing::Test {
   fs::path own_file = workspace.root() / "lessons/01-scale/scale.cu";
 };
 
+TEST_F(Learner, VerifyRefusesAMisspeltFault) {
+  add_to_settings("bottleneck: [uncoalesced_access, bank_conflict]\n");
+  const Workspace::Run outcome = workspace.grader({"verify", "1"});
+  EXPECT_EQ(outcome.exit, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("lesson.yaml names \"bank_conflict\""));
+}
+
 TEST_F(Learner, ExplainNamesTheFaultAndItsLessonAndKeepsTheReport) {
   use_mock_ncu("working");
   add_to_settings("bottleneck: [uncoalesced_access]\n");

@@ -7,11 +7,22 @@
 
 #include "cli/commands.h"
 #include "result/result_json.h"
+#include "rules/cures.h"
 #include "schedule/expected_verdict.h"
 #include "support/text.h"
 
 namespace clinic {
 namespace {
+
+/// A misspelt fault is never found, so a learner with no GPU would move on with it still there.
+void require_known_faults(const Lesson& lesson) {
+  for (const std::string& fault : lesson.bottleneck) {
+    if (!cure_for(fault).empty()) continue;
+    throw InputError(fmt::format(
+        "bottleneck in {} names \"{}\", which is not among the faults in docs/explain.md.",
+        shown_path(lesson.folder / "lesson.yaml"), printable(fault)));
+  }
+}
 
 Exit exit_of(const ExpectedVerdict& expected) {
   if (expected.holds()) return Exit::done;
@@ -103,6 +114,7 @@ Exit verify_command(const Context& context, const CheckRequest& request) {
   std::vector<ExpectedVerdict> expectations;
   const std::vector<const Lesson*> lessons = context.select(request.lessons);
   for (const Lesson* lesson : lessons) {
+    require_known_faults(*lesson);
     std::ranges::move(expected_verdicts(*lesson), std::back_inserter(expectations));
   }
 
