@@ -3,6 +3,7 @@
 #include "course/costs_file.h"
 #include "course/course.h"
 #include "result/cards.h"
+#include "result/score.h"
 
 namespace clinic {
 namespace {
@@ -91,6 +92,45 @@ TEST(EstimatedSpeedup, OfAStarterOnOneSmIsBoundByTheCardsSms) {
   timing.unit_lanes = 128;
   timing.cycles_per_second = 20 * 2e9;
   EXPECT_NEAR(costs.speedup_beside(timing), 20 * 1.2, 0.1);
+}
+
+/// What the grader would measure of the starter on this card, by the same model as speedup_on().
+Timing starters_timing(const Costs& costs, const CardFigures& card) {
+  const bool leaves_sms_idle = costs.starter.multiprocessors < costs.multiprocessors;
+  const std::size_t used = leaves_sms_idle
+                               ? std::min(costs.starter.multiprocessors, card.multiprocessors)
+                               : card.multiprocessors;
+  Timing timing;
+  timing.bytes = costs.bytes;
+  timing.operations = costs.operations;
+  timing.unit_lanes = costs.unit_lanes;
+  timing.copy_bytes_per_second = card.copy_bytes_per_second;
+  timing.cycles_per_second = static_cast<double>(card.multiprocessors) * card.clock_hertz;
+  timing.baseline.seconds =
+      kLaunchSeconds +
+      std::max(costs.starter.cycles / (static_cast<double>(used) * card.clock_hertz),
+               costs.starter.dram_bytes / card.copy_bytes_per_second);
+  return timing;
+}
+
+TEST(StockLessons, HaveAnEstimatedTargetInReachWhateverTheBalanceOfSmsAndDram) {
+  const Course course(".");
+  for (const Lesson& lesson : course.lessons()) {
+    const std::optional<Costs> costs = recorded_costs(lesson);
+    if (!costs || costs->in_cache || costs->starter.other_seconds > 0) continue;
+    for (const std::size_t multiprocessors : {16U, 24U, 40U, 78U, 132U}) {
+      // For each SM, from an L4's DRAM to a whole H200's behind a small partition.
+      for (const double bytes_a_cycle : {2, 4, 8, 16, 100}) {
+        const double copy = bytes_a_cycle * static_cast<double>(multiprocessors) * 1.9e9;
+        const int architecture = bytes_a_cycle < 8 ? 89 : 90;  // No Hopper's DRAM is so slow.
+        if (!lesson.needed_architecture.allows(architecture)) continue;
+        const CardFigures card{"Any", multiprocessors, 1.9e9, copy, 0, architecture, 2048, 25e9};
+        const double estimate = costs->speedup_beside(starters_timing(*costs, card));
+        EXPECT_LE(cautious_target_for(lesson.scoring, estimate), costs->speedup_on(card))
+            << lesson.id << " on " << multiprocessors << " SMs, copying " << copy << " B/s";
+      }
+    }
+  }
 }
 
 TEST(StockLessons, KeepTheirEffectOnEveryCard) {
