@@ -9,6 +9,7 @@
 #include "result/result_json.h"
 #include "rules/cures.h"
 #include "schedule/expected_verdict.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace clinic {
