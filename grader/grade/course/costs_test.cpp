@@ -94,22 +94,15 @@ TEST(EstimatedSpeedup, OfAStarterOnOneSmIsBoundByTheCardsSms) {
   EXPECT_NEAR(costs.speedup_beside(timing), 20 * 1.2, 0.1);
 }
 
-/// What the grader would measure of the starter on this card, by the same model as speedup_on().
+/// What the grader would measure of the starter on this card.
 Timing starters_timing(const Costs& costs, const CardFigures& card) {
-  const bool leaves_sms_idle = costs.starter.multiprocessors < costs.multiprocessors;
-  const std::size_t used = leaves_sms_idle
-                               ? std::min(costs.starter.multiprocessors, card.multiprocessors)
-                               : card.multiprocessors;
   Timing timing;
   timing.bytes = costs.bytes;
   timing.operations = costs.operations;
   timing.unit_lanes = costs.unit_lanes;
   timing.copy_bytes_per_second = card.copy_bytes_per_second;
   timing.cycles_per_second = static_cast<double>(card.multiprocessors) * card.clock_hertz;
-  timing.baseline.seconds =
-      kLaunchSeconds +
-      std::max(costs.starter.cycles / (static_cast<double>(used) * card.clock_hertz),
-               costs.starter.dram_bytes / card.copy_bytes_per_second);
+  timing.baseline.seconds = costs.seconds_on(card, costs.starter);
   return timing;
 }
 

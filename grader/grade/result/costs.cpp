@@ -21,25 +21,27 @@ bool waited_for_dram(const KernelCost& cost, std::size_t multiprocessors) {
 
 }  // namespace
 
-double Costs::speedup_on(const CardFigures& card) const {
+double Costs::seconds_on(const CardFigures& card, const KernelCost& cost) const {
   const double scale =
       in_cache ? static_cast<double>(cached_problem_bytes(card.l2_bytes)) / bytes : 1;
+  const double link_growth =
+      link_bytes > 0 ? link_bytes / card.link_bytes_per_second / link_seconds : 1;
+  // A kernel that left SMs idle has no use for more of them.
+  const std::size_t used = cost.multiprocessors < multiprocessors
+                               ? std::min(cost.multiprocessors, card.multiprocessors)
+                               : card.multiprocessors;
+  const double on_sms = cost.cycles / (static_cast<double>(used) * card.clock_hertz);
+  // As much of the other time as a copy in each direction takes is put down to the link.
+  const double copying = std::min(cost.other_seconds, 2 * link_seconds);
+  return kLaunchSeconds + cost.other_seconds + ((link_growth - 1) * copying) +
+         (scale * std::max(on_sms, cost.dram_bytes / card.copy_bytes_per_second));
+}
+
+double Costs::speedup_on(const CardFigures& card) const {
   const double on_link = link_bytes / card.link_bytes_per_second;
-  const double link_growth = link_bytes > 0 ? on_link / link_seconds : 1;
-  const auto seconds = [&](const KernelCost& cost) {
-    // A kernel that left SMs idle has no use for more of them.
-    const std::size_t used = cost.multiprocessors < multiprocessors
-                                 ? std::min(cost.multiprocessors, card.multiprocessors)
-                                 : card.multiprocessors;
-    const double on_sms = cost.cycles / (static_cast<double>(used) * card.clock_hertz);
-    // As much of the other time as a copy in each direction takes is put down to the link.
-    const double copying = std::min(cost.other_seconds, 2 * link_seconds);
-    return kLaunchSeconds + cost.other_seconds + ((link_growth - 1) * copying) +
-           (scale * std::max(on_sms, cost.dram_bytes / card.copy_bytes_per_second));
-  };
   const double on_tensor_cores = tensor_instructions / (card.tensor_lanes * card.clock_hertz *
                                                         static_cast<double>(card.multiprocessors));
-  return seconds(starter) / std::max({seconds(plain), on_tensor_cores, on_link});
+  return seconds_on(card, starter) / std::max({seconds_on(card, plain), on_tensor_cores, on_link});
 }
 
 double Costs::speedup_beside(const Timing& timing) const {

@@ -47,6 +47,9 @@ struct Costs {
   double tensor_instructions = 0;  ///< Of the problem, if the cure is to use tensor cores.
   double link_bytes = 0;           ///< As in Timing.
 
+  /// The time of `starter` or `plain`, calculated for a card that is not at hand.
+  [[nodiscard]] double seconds_on(const CardFigures& card, const KernelCost& cost) const;
+
   /// The plain cure's speedup, calculated for a card that is not at hand.
   [[nodiscard]] double speedup_on(const CardFigures& card) const;
 
