@@ -4,16 +4,14 @@
 
 #include <future>
 
-#include "protocol/remote_device.h"
+#include "testing/memory_holder.h"
 
 namespace clinic {
 
 bool print_verify_speed(const Bench& bench, std::size_t free_mebibytes) {
   constexpr std::size_t kMebibyte = std::size_t{1} << 20;
-  RemoteDevice holder(bench.host.worker_command());
-  holder.open({.trace = false});
-  if (const std::size_t free = holder.free_bytes(); free > free_mebibytes * kMebibyte)
-    holder.allocate(free - (free_mebibytes * kMebibyte), Memory::device);
+  MemoryHolder holder(bench.host);
+  holder.leave_free(free_mebibytes * kMebibyte);
   const std::size_t free = holder.free_bytes();
 
   std::vector<std::string> arguments{"verify"};

@@ -37,7 +37,7 @@ class Workspace {
   /// Runs `check LESSON --json` on this text as the learner's own file.
   [[nodiscard]] Run check(const std::string& lesson, const std::string& text) const;
 
-  /// "working", "unsupported", "starved_once", "racy" or "disk_filling".
+  /// "working", "unsupported", "starved_once", "failing_inside", "racy" or "disk_filling".
   void use_mock_sanitizer(const std::string& behaviour);
   /// Makes this one of its tools write this log.
   void replay_sanitizer_log(const std::string& tool, const std::string& log);

@@ -1,5 +1,6 @@
 // The grader, a judge and the host worker together, through the command line.
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -90,6 +91,19 @@ INSTANTIATE_TEST_SUITE_P(
         Mistake{"Typo", "scael(args, args.n);", Status::compile_error,
                 "lessons/01-scale/scale.cu:9: error"}),
     [](const auto& mistake) { return mistake.param.name; });
+
+TEST_F(Checking, CasesThatLackMemoryGetASecondTry) {
+  workspace.environment["KERNEL_CLINIC_SANDBOX"] = "off";
+  // Lacks memory in the first worker that tries it.
+  const std::string body = fmt::format(
+      R"(if (getenv("CUDA_DEVICE_MAX_CONNECTIONS") && fopen("{}", "wx")) throw std::bad_alloc();)",
+      (workspace.root() / "tried").string());
+  const Result result = workspace.check("1", host_kernel(body + right)).result();
+  EXPECT_TRUE(fs::exists(workspace.root() / "tried"));
+  EXPECT_EQ(result.status, Status::passed) << result.message;
+  EXPECT_TRUE(result.was_checked_by(SanitizerTool::memcheck));
+  EXPECT_EQ(workspace.check("1", host_kernel("throw std::bad_alloc();")).result()["score"], 0);
+}
 
 TEST_F(Checking, APassRecordsWhatAnAppealNeeds) {
   const Workspace::Run outcome = workspace.check("1", host_kernel(right));

@@ -68,6 +68,13 @@ CasesReport GpuSession::run_cases(const fs::path& module) {
   return run_judge(job_, module);
 }
 
+bool GpuSession::end_idle_workers() {
+  if (shared_ != nullptr) return false;
+  sanitizers_.clear();
+  if (own_baseline_) own_baseline_->close();
+  return true;
+}
+
 void GpuSession::expect_baseline_to_run() {
   const CasesJob control = job_for(*host_, *lesson_->lesson, CasesMode::control, job_.seed);
   judge_.emplace(host_->installation, control);
@@ -85,11 +92,16 @@ std::vector<SanitizerVerdict> GpuSession::sanitize(const fs::path& module, const
                                                    bool every_sanitizer) {
   start_sanitizers(every_sanitizer);
   if (sanitizers_.empty()) return {{.problem = "compute-sanitizer is not installed"}};
-  std::vector<SanitizerVerdict> verdicts(sanitizers_.size());
+  std::vector<std::optional<SanitizerVerdict>> evident(sanitizers_.size());
   parallel_for(
-      verdicts.size(),
-      [&](std::size_t i) { verdicts[i] = sanitizers_[i].verdict_on(module, source); },
-      verdicts.size());
+      evident.size(),
+      [&](std::size_t i) { evident[i] = sanitizers_[i].verdict_on(module, source); },
+      evident.size());
+  std::vector<SanitizerVerdict> verdicts(evident.size());
+  for (std::size_t i = 0; i < evident.size(); ++i) {
+    const std::optional<SanitizerVerdict>& verdict = evident[i];
+    verdicts[i] = verdict ? *verdict : sanitizers_[i].verdict_alone_on(module, source);
+  }
   sanitizers_.clear();
   return verdicts;
 }

@@ -39,6 +39,9 @@ class GpuSession {
 
   /// A later call has a new worker.
   CasesReport run_cases(const fs::path& module);
+  /// Frees the memory of the workers that wait for later stages, which then start others.
+  /// @return false in a batch, where nothing is done: the job is graded again alone
+  bool end_idle_workers();
   /// Throws unless the baseline runs in a new worker.
   void expect_baseline_to_run();
   std::optional<std::string> locate_fault(const fs::path& module, const Source& source);

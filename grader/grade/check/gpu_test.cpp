@@ -5,11 +5,13 @@
 
 #include <set>
 
+#include "check/card_memory.h"
 #include "result/result_json.h"
 #include "schedule/expected_verdict.h"
 #include "support/text.h"
 #include "testing/gpu_load.h"
 #include "testing/marked_kernels.h"
+#include "testing/memory_holder.h"
 #include "testing/workspace.h"
 
 namespace clinic {
@@ -146,13 +148,36 @@ TEST_F(OnGpu, APartitionWaitsForTheWholeOfAGraph) {
 using AloneOnGpu = OnGpu;
 
 TEST_F(AloneOnGpu, SizesFollowTheFreeMemory) {
-  constexpr std::size_t kLeftFree = std::size_t{3500} << 20;
-  RemoteDevice hog(host().worker_command());
-  hog.open({.trace = false});
-  const std::size_t free_bytes = hog.free_bytes();
-  if (free_bytes > kLeftFree) hog.allocate(free_bytes - kLeftFree, Memory::device);
+  MemoryHolder holder(host());
+  holder.leave_free(std::size_t{3500} << 20);
   const Result result = grade(plain_cure());
   EXPECT_EQ(result.status, Status::passed) << result.message;
+}
+
+TEST_F(AloneOnGpu, ALackOfMemoryNeverFailsARightKernel) {
+  const fs::path variants = "solutions/10-device-malloc/variants";
+  const Submission with_heap = Submission::from_file(variants / "malloc_per_block.cu");
+  const Submission with_large_stacks{
+      "large_stacks.cu", KernelFiles{replace_all(read_file(variants / "plain.cu"), "[kMaxLayers]",
+                                                 "[32 * kMaxLayers]")}};
+  const Course course(workspace.root());
+  const Lesson& lesson = course.find("10");
+  const std::size_t worker_bytes = context_bytes(host().card.value()) + lesson.heap_bytes;
+  MemoryHolder holder(host());
+  int right = 0;
+  // From room for seven workers to room for fewer than the five that a check can start.
+  for (std::size_t quarters = 28; quarters >= 18; --quarters) {
+    const std::size_t left = quarters * worker_bytes / 4;
+    holder.leave_free(left);
+    for (const Submission& kernel : {with_heap, with_large_stacks}) {
+      const Result result = check(host(), lesson, kernel, {.timed = false});
+      std::cout << (left >> 20) << " MiB, " << kernel.shown_path << ": " << result.message << ' '
+                << result.sanitizer_problem.value_or("") << '\n';
+      EXPECT_FALSE(is_graded(result.status));
+      right += result.status == Status::not_timed ? 1 : 0;
+    }
+  }
+  EXPECT_GT(right, 0);
 }
 
 TEST_F(AloneOnGpu, AnotherProcessFlipsNoVerdict) {

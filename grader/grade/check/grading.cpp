@@ -235,6 +235,13 @@ bool Grading::test() {
 
 void Grading::run_cases() {
   CasesReport report = gpu_->run_cases(module_);
+  // Our other workers may have taken memory that the cases needed.
+  const auto may_have_lacked_memory = [&](const Failure& failure) {
+    return may_be_lack_of_memory(failure.cause) ||
+           (traits_.allocates && failure.status == Status::runtime_error);
+  };
+  if (report.failure && may_have_lacked_memory(*report.failure) && gpu_->end_idle_workers())
+    report = gpu_->run_cases(module_);
   // A crash or a hang counts against the learner only if the baseline runs here.
   if (report.failure && (report.failure->status == Status::runtime_error ||
                          report.failure->status == Status::timeout))

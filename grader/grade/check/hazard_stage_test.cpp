@@ -166,6 +166,35 @@ TEST_F(BesideAGpu, TheSimulatorStandsInForASanitizerThatDoesNotWork) {
   EXPECT_EQ(grade("if (i < n) out[i] = 0;").sanitizers, SanitizerState::unavailable);
 }
 
+TEST_F(BesideAGpu, ASanitizerThatLackedMemoryIsRunAgain) {
+  workspace.environment["KERNEL_CLINIC_SANDBOX"] = "off";
+  workspace.use_mock_sanitizer("starved_once");
+  const Result result = grade(right);
+  EXPECT_EQ(result.status, Status::passed) << result.message;
+  using enum SanitizerTool;
+  EXPECT_THAT(result.sanitizer_tools, ElementsAre(memcheck, racecheck, synccheck, simulator));
+}
+
+TEST_F(BesideAGpu, AKernelThatASanitizerCannotRunIsLeftToTheSimulator) {
+  const auto expect_no_blame = [&](const std::string& host_code, const char* complaint) {
+    const auto result_of = [&](const std::string& code) -> Result {
+      return workspace.check("1", kernel(code) + host_code).result();
+    };
+    const Result result = result_of(right);
+    EXPECT_EQ(result.status, Status::passed) << result.message;
+    EXPECT_THAT(result.sanitizer_tools, ElementsAre(SanitizerTool::simulator));
+    EXPECT_THAT(result.sanitizer_problem.value_or(""), HasSubstr(complaint));
+    EXPECT_EQ(result_of(race).cause, Cause::race);
+    const Result unchecked = result_of(R"(asm volatile("pmevent 1;");)" + right);
+    EXPECT_EQ(unchecked.status, Status::grader_error);
+    EXPECT_EQ(unchecked.score, std::nullopt);
+  };
+  expect_no_blame(R"(double refused = getenv("UNDER_SANITIZER") != nullptr;)", "a launch");
+  workspace.environment["KERNEL_CLINIC_SANDBOX"] = "off";
+  workspace.use_mock_sanitizer("failing_inside");
+  expect_no_blame("", "Internal Sanitizer Error");
+}
+
 TEST_F(BesideAGpu, FindingsInsideTheToolkitNeitherFailAKernelNorHideItsOwn) {
   workspace.replay_sanitizer_log("synccheck", recorded_log("cuda_barrier.synccheck"));
   const Result result = grade(right);

@@ -36,6 +36,10 @@ bool names_a_line_of(const Source& source, const SanitizerReport& report) {
   return std::ranges::find_first_of(report.files, own) != report.files.end();
 }
 
+bool is_tool_failure(const SanitizerReport& report) {
+  return report.kind == SanitizerReport::Kind::tool_failure;
+}
+
 CasesJob job_under(const Tool& tool, const GradingHost& host, CasesJob job,
                    const fs::path& folder) {
   // The log has a file of its own, so nothing that the learner prints can pass for it.
@@ -86,16 +90,20 @@ Certainty certainty_of(const SanitizerReport& report, const Source& source,
   return may_misjudge ? Certainty::none : Certainty::unless_simulator_clears;
 }
 
-struct SanitizerRun::Findings {
-  SanitizerLog log;
-  std::optional<Failure> failure;  ///< Of the cases themselves.
+bool SanitizerRun::Findings::is_wrong_or_slow() const {
+  return failure && !tool_could_not_run() &&
+         (failure->status == Status::wrong_answer || failure->status == Status::timeout);
+}
 
-  [[nodiscard]] bool clean() const { return log.clean && !failure; }
-  [[nodiscard]] std::string complaint() const {
-    if (!log.reports.empty()) return log.reports.front().text;
-    return failure ? failure->message : "the run did not finish.";
-  }
-};
+bool SanitizerRun::Findings::tool_could_not_run() const {
+  if (!log.reports.empty()) return std::ranges::all_of(log.reports, is_tool_failure);
+  return failure && may_be_lack_of_memory(failure->cause);
+}
+
+std::string SanitizerRun::Findings::complaint() const {
+  if (!log.reports.empty()) return log.reports.front().text;
+  return failure ? failure->message : "the run did not finish.";
+}
 
 SanitizerRun::SanitizerRun(SanitizerTool tool, const GradingHost& host,
                            const CompiledLesson& lesson, const CasesJob& job, CardMemory* memory)
@@ -133,32 +141,49 @@ SanitizerRun::Findings SanitizerRun::findings_alone_in(const fs::path& module) c
   return SanitizerRun(tool_, *host_, *lesson_, job, memory_).findings_in(module, true);
 }
 
-SanitizerVerdict SanitizerRun::verdict_on(const fs::path& module, const Source& source) {
-  const Tool& tool = tool_for(tool_);
+std::optional<SanitizerVerdict> SanitizerRun::evident_verdict(const Findings& found,
+                                                              const fs::path& module,
+                                                              const Source& source) const {
+  if (found.clean()) return SanitizerVerdict{tool_};
   // A finding may end the kernel, so the cases' own failure adds nothing to it.
-  const auto verdict_from = [&](const Findings& found) {
-    return found.clean()
-               ? SanitizerVerdict{tool_}
-               : located_finding(tool, found.log, source, ModuleTraits::of_module(module));
-  };
-  Findings theirs = findings_in(module);
-  std::optional<SanitizerVerdict> verdict = verdict_from(theirs);
-  // The tool may have lacked memory, since each worker's need is only an estimate.
-  if (!verdict && memory_ != nullptr) {
-    theirs = findings_alone_in(module);
-    verdict = verdict_from(theirs);
-  }
-  if (verdict) return *verdict;
+  return located_finding(tool_for(tool_), found.log, source, ModuleTraits::of_module(module));
+}
 
+std::optional<SanitizerVerdict> SanitizerRun::verdict_on(const fs::path& module,
+                                                         const Source& source) {
+  first_findings_ = findings_in(module);
+  return evident_verdict(first_findings_, module, source);
+}
+
+SanitizerVerdict SanitizerRun::verdict_alone_on(const fs::path& module,
+                                                const Source& source) const {
   // Only the baseline can show that the tool does not work: learner code could feign it.
   const Findings ours = findings_alone_in(lesson_->kernels.at(Timing::kBaseline).get());
   if (!ours.clean()) {
     return {.tool = tool_,
             .problem = fmt::format("{} does not work here ({})", name_of(tool_), ours.complaint())};
   }
+  // A second try could hide a race, or take another minute. But a worker with no stacks may
+  // fail in any way.
+  const bool is_settled = first_findings_.is_wrong_or_slow() && !job_.drop_stacks;
+  const Findings theirs = is_settled ? first_findings_ : findings_alone_in(module);
+  if (const auto verdict = evident_verdict(theirs, module, source)) return *verdict;
+
+  if (theirs.tool_could_not_run()) {
+    const std::string problem =
+        fmt::format("{} could not run your kernel ({})", name_of(tool_), theirs.complaint());
+    // This too could be feigned, so it passes only on the simulator's word.
+    return {tool_,
+            Failure{Status::grader_error,
+                    fmt::format("The answers were right, but {}, and the simulator cannot take its "
+                                "place. Free some of the GPU's memory, and check again.",
+                                problem)},
+            Certainty::unless_simulator_clears, problem};
+  }
   const bool was_suspended = theirs.failure && theirs.failure->cause == Cause::suspended;
-  if (!theirs.log.reports.empty() && !was_suspended)
-    return {tool_, failure_for(tool, theirs.log.reports.front())};
+  const auto report = std::ranges::find_if_not(theirs.log.reports, is_tool_failure);
+  if (report != theirs.log.reports.end() && !was_suspended)
+    return {tool_, failure_for(tool_for(tool_), *report)};
   Failure failure = theirs.failure.value_or(Failure{Status::grader_error, theirs.complaint()});
   failure.message = fmt::format("Under {}: {}", name_of(tool_), failure.message);
   return {tool_, failure};

@@ -227,7 +227,7 @@ bool neighbours_could_cause(const Result& result, bool allocates) {
   if (result.status == Status::timeout || result.status == Status::rule_broken) return true;
   if (result.is_right()) return result.timing && result.timing->stolen_share > kSufficientPrecision;
   // Code that allocates may have ignored the error, and failed in any way after it.
-  return result.cause == Cause::out_of_resources || allocates;
+  return may_be_lack_of_memory(result.cause) || allocates;
 }
 
 std::vector<std::string> run_jobs(const std::vector<GradingHost>& hosts,

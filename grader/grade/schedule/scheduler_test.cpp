@@ -30,6 +30,7 @@ TEST(Neighbours, AreSuspectedOnlyOfWhatTheyCanCause) {
 
   EXPECT_TRUE(is_doubted(Status::compile_error, Cause::out_of_resources));
   EXPECT_TRUE(is_doubted(Status::runtime_error, Cause::out_of_resources));
+  EXPECT_TRUE(is_doubted(Status::runtime_error, Cause::launch_refused));
   EXPECT_TRUE(is_doubted(Status::wrong_answer, Cause::unknown, true));
   EXPECT_FALSE(is_doubted(Status::wrong_answer, Cause::unknown)) << "Words decide nothing.";
 }

@@ -17,6 +17,7 @@ bool mentions(std::string_view line, std::string_view words) {
 
 SanitizerReport::Kind kind_of_report(std::string_view first_line) {
   using Kind = SanitizerReport::Kind;
+  if (first_line.starts_with("Internal Sanitizer Error")) return Kind::tool_failure;
   if (mentions(first_line, "Race reported") || mentions(first_line, "hazard")) return Kind::race;
   if (!mentions(first_line, "Barrier error")) return Kind::other;
   return mentions(first_line, "Divergent thread") || mentions(first_line, "Invalid arguments")

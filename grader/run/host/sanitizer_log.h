@@ -12,6 +12,7 @@ struct SanitizerReport {
     race,
     divergence,     ///< A barrier or warp operation that threads miss, or that has a wrong mask.
     async_barrier,  ///< The use of an mbarrier, which is behind cuda::barrier and cuda::pipeline.
+    tool_failure,   ///< The tool could not follow the kernel, as when it lacks memory.
     other,
   };
 

@@ -27,4 +27,9 @@ constexpr bool is_hazard(Cause cause) {
          cause == Cause::uninitialised;
 }
 
+/// Whether a lack of memory can show as this. CUDA refuses a launch whose stacks do not fit.
+constexpr bool may_be_lack_of_memory(Cause cause) {
+  return cause == Cause::out_of_resources || cause == Cause::launch_refused;
+}
+
 }  // namespace clinic
