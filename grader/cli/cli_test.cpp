@@ -196,9 +196,9 @@ TEST_F(CommandLine, CompareListsKernelsFromSlowestToFastest) {
 TEST_F(CommandLine, VerifyFailsATemptingVariantThatEarnsPoints) {
   const fs::path settings = own_file.parent_path() / "lesson.yaml";
   write_file(settings, read_file(settings) + "tempting_variants: [half_way.cu]\n");
-  const Workspace::Run outcome = workspace.grader({"verify"});
+  const Workspace::Run outcome = workspace.grader({"verify", "--seed", "77"});
   EXPECT_EQ(outcome.exit, 1);
-  EXPECT_THAT(outcome.out, HasSubstr("It should be too_slow and score 0"));
+  EXPECT_THAT(outcome.out, HasSubstr("It should be too_slow and score 0. --seed 77 repeats"));
 }
 
 TEST_F(CommandLine, CompareKeepsTheCuresBackUntilAPassAndWorksInAHandout) {

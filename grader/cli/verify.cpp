@@ -67,8 +67,9 @@ std::string line_for(const ExpectedVerdict& expected, const Style& style) {
   std::vector<std::string> allowed(expected.allowed.size());
   std::ranges::transform(expected.allowed, allowed.begin(),
                          [](Status each) { return name_of(each); });
-  return fmt::format("{}\n       It should be {}{}.\n{}", line, fmt::join(allowed, " or "),
-                     expected.must_score_zero ? " and score 0" : "", indented(result.message, 7));
+  return fmt::format("{}\n       It should be {}{}. --seed {} repeats this data.\n{}", line,
+                     fmt::join(allowed, " or "), expected.must_score_zero ? " and score 0" : "",
+                     result.provenance.seed, indented(result.message, 7));
 }
 
 void print_lesson(const Lesson& lesson, const std::vector<ExpectedVerdict>& expectations,
