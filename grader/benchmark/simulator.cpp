@@ -24,15 +24,18 @@ constexpr int kFirstCountedLesson = 2;
 constexpr int kLastCountedLesson = 5;
 
 std::string speed_cells(const Bench& bench, const Lesson& lesson, const fs::path& file) {
-  trusted_module(bench.host, lesson, file);
+  const auto check_with = [&](int seed) {
+    return bench.workspace
+        .grader(
+            {"check", lesson.id, "--file", file, "--cpu", "--json", "--seed", std::to_string(seed)})
+        .result();
+  };
+  check_with(1);  // Compiles all that a check needs, so that no timed one does.
   double longest = 0;
   CaseCount cases;
   for (int seed = 1; seed <= kSeeds; ++seed) {
     const Stopwatch watch;
-    const Result result = bench.workspace
-                              .grader({"check", lesson.id, "--file", file, "--cpu", "--json",
-                                       "--seed", std::to_string(seed)})
-                              .result();
+    const Result result = check_with(seed);
     if (!result.is_right()) throw std::runtime_error(file.string() + ": " + result.message);
     if (watch.seconds() < longest) continue;
     longest = watch.seconds();
