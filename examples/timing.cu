@@ -131,6 +131,11 @@ int main(int argc, char** argv) {
     CHECK(cudaDeviceSynchronize());
   };
   const auto flush_l2 = [&] { CHECK(cudaMemsetAsync(filler.data(), 0, filler_bytes)); };
+  // The flush keeps the GPU busy until the timed launch is queued. A short kernel alone would not.
+  const auto warm_l2 = [&] {
+    flush_l2();
+    launch();
+  };
 
   // Two wrong ways. These launches are also the warm-up.
   CHECK(cudaDeviceSynchronize());
@@ -138,7 +143,7 @@ int main(int argc, char** argv) {
   std::printf("%-24s%10.1f us\n", "host clock, no wait", time_on_host(launch));
 
   // Two right ways. Each sample is read once and written once.
-  print_times("events, warm L2", time_on_gpu(launch, launch), 2 * array_bytes);
+  print_times("events, warm L2", time_on_gpu(warm_l2, launch), 2 * array_bytes);
   print_times("events, cold L2", time_on_gpu(flush_l2, launch), 2 * array_bytes);
 
   std::vector<float> result(n);
