@@ -54,6 +54,15 @@ TEST_F(LoopWithNoGpu, AWrongKernelWithoutTheFaultIsNotDone) {
   EXPECT_EQ(listed()["done_on_simulator"], false);
 }
 
+TEST_F(LoopWithNoGpu, AWrongStrideShowsWhereTheSeedMakesTheLargeCasesTooLargeToSimulate) {
+  write_own("wrong/block_stride.cu");
+  for (const char* seed : {"82", "105", "195", "198", "232"}) {
+    EXPECT_EQ(workspace.grader({"check", "--json", "--seed", seed}).result()["status"],
+              "wrong_answer")
+        << seed;
+  }
+}
+
 TEST_F(LoopWithNoGpu, ACureMustAlsoKeepToTheLessonsLimitsOnItsCounts) {
   write_own("variants/plain.cu");
   const fs::path settings = own_file.parent_path() / "lesson.yaml";

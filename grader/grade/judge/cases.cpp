@@ -293,7 +293,9 @@ std::vector<std::size_t> edge_sizes(std::size_t largest) {
     sizes.push_back(low + (random_bits(run_seed, sizes.size()) % (high - low + 1)));
   };
   draw(2, 1000);
-  draw(8200, 12000);  // More than one block of 256 threads with 32 elements each.
+  // It may be the simulator's largest. After a block of 8192 elements, it leaves the second block
+  // more than one for each of 1024 threads, so that a wrong stride shows.
+  draw(8192 + 1025, 12000);
   std::erase_if(sizes, [&](std::size_t size) { return size > largest; });
   draw(largest / 32, largest / 8);
   draw(largest / 2, largest);
