@@ -131,7 +131,8 @@ TEST_F(Scheduling, ASanitizerThatLackedMemoryIsRunAgainAndCostsNothing) {
 }
 
 TEST_F(Scheduling, AKernelThatAllocatesIsTriedAgainAloneWhateverItsTextSays) {
-  const std::string wrong = "if (args.n == 31) { args.out[0] = 7e9; ";
+  // No drawn size is 1, so each grading has just one such case.
+  const std::string wrong = "if (args.n == 1) { args.out[0] = 7e9; ";
   grade({wrong + note("'p'") + "} // cudaMalloc",
          wrong + note("'a'") +
              "}\n#define JOIN(a, b) a##b\nvoid* p; if (args.n == 1 << 30) JOIN(cudaMal, loc)(&p, "
